@@ -1,0 +1,1 @@
+"""Photos, masks and polygons in; maps and masks out."""

@@ -1,0 +1,126 @@
+"""Deciding, once for a data set, which mask values are crack."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crack_mm.errors import InputError
+from crack_mm.io.masks import (
+    MaskSurvey,
+    brightness,
+    format_value,
+    parse_value,
+    read_mask_values,
+)
+from crack_mm.ops import IGNORE
+
+VOC_VOID = parse_value("#e0e0c0")  # What index 255 looks like in a PASCAL VOC palette.
+MIN_CONTRAST = 32  # Below this, values are class numbers and not shades.
+MIN_FLAT_PIXELS = 50  # In one mask, of a shade that is really a class.
+
+
+@dataclass(frozen=True)
+class MaskEncoding:
+    """Either lists of values, or a `cut` in brightness for masks with soft edges."""
+
+    crack: tuple[int, ...] = ()
+    ignore: tuple[int, ...] = ()
+    cut: float | None = None
+    dark_cracks: bool = False
+
+    def target(self, values: np.ndarray) -> np.ndarray:
+        if self.cut is None:
+            crack = _is_any(values, self.crack)
+        else:
+            crack = (brightness(values) > self.cut) != self.dark_cracks
+        target = crack.view(np.uint8)
+        if self.ignore:
+            target[_is_any(values, self.ignore)] = IGNORE
+        return target
+
+    def read(self, path: Path) -> np.ndarray:
+        return self.target(read_mask_values(path))
+
+    def __str__(self) -> str:
+        if self.cut is not None:
+            crack = f"brightness {'up to' if self.dark_cracks else 'above'} {self.cut:g}"
+        else:
+            crack = _format(self.crack) or "absent"
+        return f"crack is {crack}" + (f", ignored is {_format(self.ignore)}" if self.ignore else "")
+
+
+def decide_encoding(
+    surveys: Sequence[MaskSurvey], crack: Sequence[int | str] = (), ignore: Sequence[int | str] = ()
+) -> MaskEncoding:
+    """The encoding of these masks, given the user's `crack` and `ignore` settings, if any."""
+    counts: Counter[int] = Counter()
+    for survey in surveys:
+        counts.update(survey.counts)
+    ignored = tuple(map(parse_value, ignore))
+    if crack:
+        chosen = tuple(map(parse_value, crack))
+        if not counts.keys() & set(chosen):
+            raise _refusal(f"The `crack` setting is {_format(chosen)}, which no mask holds", counts)
+        return MaskEncoding(chosen, ignored)
+    ignored = ignored or _conventional_ignore(surveys, counts)
+    values = [value for value, _ in counts.most_common() if value not in ignored]
+    if len(values) <= 2:
+        return MaskEncoding(tuple(values[1:]), ignored)
+    if soft := _soft_encoding(surveys, values, ignored):
+        return soft
+    raise _refusal("The masks hold more than a background and a crack", counts)
+
+
+def _conventional_ignore(surveys: Sequence[MaskSurvey], counts: Counter[int]) -> tuple[int, ...]:
+    if counts.keys() != {0, 1, 255}:
+        return (VOC_VOID,) if VOC_VOID in counts and len(counts) == 3 else ()
+    if not any({1, 255} <= survey.counts.keys() for survey in surveys):
+        raise InputError(
+            "Some masks hold 0 and 1, others 0 and 255, and none holds all three. If both mark "
+            "cracks, set `crack` to [1,255]; if 255 marks ignored pixels, set `ignore` to 255."
+        )
+    return (255,)
+
+
+def _soft_encoding(
+    surveys: Sequence[MaskSurvey], values: list[int], ignored: tuple[int, ...]
+) -> MaskEncoding | None:
+    """A cut at mid-range, if the values (commonest first) are two classes and their blur."""
+    shades = brightness(np.array(values)).astype(float)
+    distance = np.abs(shades - shades[0])
+    if distance.max() < MIN_CONTRAST:
+        return None
+    share = distance / distance.max()  # 0 for the background, 1 for full crack.
+    blurred = len(values) >= 5 and ((share > 0.2) & (share < 1)).any()
+    middle = {value for value, s in zip(values, share, strict=True) if 0.2 < s < 0.8}
+    third_class = any(
+        value in middle and pixels >= MIN_FLAT_PIXELS
+        for survey in surveys
+        for value, pixels in survey.flat.items()
+    )
+    if third_class or not (blurred or any(survey.lossy for survey in surveys)):
+        return None
+    far = shades[distance.argmax()]
+    return MaskEncoding((), ignored, float(shades[0] + far) / 2, bool(far < shades[0]))
+
+
+def _refusal(reason: str, counts: Counter[int]) -> InputError:
+    found = ", ".join(f"{format_value(v)} ({n:,} px)" for v, n in counts.most_common(12))
+    return InputError(
+        f"{reason}. Their values are {found}{' and more' if len(counts) > 12 else ''}. Name the "
+        "crack's with `--crack VALUE`, or `dataset_settings = dict(crack=[VALUE])` in the config."
+    )
+
+
+def _is_any(values: np.ndarray, wanted: Sequence[int]) -> np.ndarray:
+    found = np.zeros(values.shape, bool)
+    for value in wanted:
+        found |= values == value
+    return found
+
+
+def _format(values: Sequence[int]) -> str:
+    return " or ".join(map(format_value, values))

@@ -1,0 +1,89 @@
+"""Finding users' files, and writing ours whole or not at all."""
+
+import json
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from crack_mm.errors import InputError
+
+_STRAY_FOLDERS = {"__MACOSX", "@eaDir", "work_dirs"}
+
+
+def list_files(folder: Path) -> list[Path]:
+    """Every file below `folder`, sorted, without hidden ones and those that systems add."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    found = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        folders[:] = [
+            name
+            for name in folders
+            if not (name.startswith(".") or name in _STRAY_FOLDERS or _loops(here / name))
+        ]
+        found += [here / name for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+def _loops(folder: Path) -> bool:
+    return folder.is_symlink() and folder.parent.resolve().is_relative_to(folder.resolve())
+
+
+def fold(name: str) -> str:
+    """A name without the differences of case and accent encoding that file systems introduce."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def folder_words(relative: Path) -> list[str]:
+    """The words in the folder names of a path: `train_img/a/1.jpg` has train, img and a."""
+    return re.findall(r"[^\W_]+", fold(str(relative.parent)))
+
+
+def output_names(photos: Sequence[Path]) -> list[Path]:
+    """A distinct relative `.png` path for each photo.
+
+    Photos that differ only in their suffix keep it: `1.jpg.png` and `1.png.png`.
+    """
+    absolute = [photo.absolute() for photo in photos]
+    root = os.path.commonpath([photo.parent for photo in absolute])
+    relative = [photo.relative_to(root) for photo in absolute]
+    short = [path.with_suffix(".png") for path in relative]
+    long = [Path(f"{path}.png") for path in relative]
+    uses = Counter(fold(str(name)) for name in short + long)
+    return [a if uses[fold(str(a))] == 1 else b for a, b in zip(short, long, strict=True)]
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A hidden path to write to, which takes the place of `path` once the block has ended well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as JSON: {error}") from error

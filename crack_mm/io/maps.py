@@ -1,0 +1,59 @@
+"""Probability maps on disk."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import ImageOps
+
+from crack_mm.errors import InputError
+from crack_mm.io.images import MAX_PIXELS, has_deep_colour, is_image, open_image, write_image
+
+
+def is_map_file(path: Path) -> bool:
+    return is_image(path) or path.suffix.lower() == ".npy"
+
+
+def write_map(path: Path, probability: np.ndarray) -> None:
+    write_image(path, np.rint(probability * 255).astype(np.uint8))
+
+
+def read_map(path: Path) -> np.ndarray:
+    """A (H, W) map: uint8 or uint16 over the type's whole range, or floats from 0 to 1."""
+    scores = _read_array(path) if path.suffix.lower() == ".npy" else _read_image(path)
+    while scores.ndim > 2 and 1 in (scores.shape[0], scores.shape[-1]):
+        scores = scores[0] if scores.shape[0] == 1 else scores[..., 0]
+    if scores.ndim != 2 or not scores.size:
+        raise InputError(f"{path} has the shape {scores.shape}. Save the crack's channel alone.")
+    if scores.dtype.kind not in "biuf":
+        raise InputError(f"{path} holds {scores.dtype} values. Save probabilities.")
+    if scores.dtype.kind == "u" and scores.itemsize <= 2:
+        return scores.astype(scores.dtype.newbyteorder("="), copy=False)
+    low, high = scores.min(), scores.max()
+    if not (np.isfinite(low) and np.isfinite(high)):
+        raise InputError(f"{path} holds values that are not finite.")
+    if low < 0 or high > 1:
+        raise InputError(f"{path} runs from {low:g} to {high:g}. Save probabilities from 0 to 1.")
+    return np.asarray(scores, scores.dtype if scores.dtype.kind == "f" else np.float32)
+
+
+def _read_array(path: Path) -> np.ndarray:
+    try:
+        array = np.load(path, mmap_mode="r")
+        if array.size > MAX_PIXELS:
+            raise ValueError(f"it has over {MAX_PIXELS // 10**6} million values")
+    except (AttributeError, OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path} cannot be read as an array ({error}).") from error
+    return array
+
+
+def _read_image(path: Path) -> np.ndarray:
+    with open_image(path) as image:
+        if has_deep_colour(image):
+            raise InputError(f"{path} has three 16-bit channels. Save the map with one.")
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith(("I", "F")) or image.mode == "L":
+            return np.asarray(image)
+        pixels = np.asarray(image.convert("RGBA"))
+    if (pixels[..., :3] != pixels[..., :1]).any() or (pixels[..., 3] < 255).any():
+        raise InputError(f"{path} has colours or transparency. Save the map as plain grey.")
+    return np.ascontiguousarray(pixels[..., 0])
