@@ -1,0 +1,7 @@
+"""Data sets, transforms and samplers, registered in `mmseg.registry`."""
+
+from crack_mm.datasets import public, samplers
+from crack_mm.datasets.crack import CrackDataset
+from crack_mm.datasets.transforms import augmenting, loading
+
+__all__ = ["CrackDataset", "augmenting", "loading", "public", "samplers"]

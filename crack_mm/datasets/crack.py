@@ -1,0 +1,102 @@
+"""The data set class behind every layout."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mmengine.dataset import BaseDataset
+from mmengine.logging import print_log
+from mmseg.registry import DATASETS
+
+from crack_mm.catalog.audit import Audit, Checked
+from crack_mm.catalog.examples import Settings
+from crack_mm.errors import InputError
+from crack_mm.ops.geometry import SYMMETRIES
+
+# A photo counts once in an epoch for each of these that it holds.
+PIXELS_PER_VISIT = 1_000_000
+
+
+@DATASETS.register_module()
+class CrackDataset(BaseDataset):
+    """One's own photos, with masks or LabelMe, COCO or YOLO annotations.
+
+    Building it opens every file of the split, so a bad one stops a run before its first step.
+
+    Args:
+        split: `train`, `val` or `test`; or several, of which the first that exists is taken.
+        enumerate_d4: Lists each photo under all 8 symmetries, for `ApplySymmetry`. A photo of
+            several megapixels is listed that many times over, since a crop shows little of it.
+        settings: The fields of `crack_mm.catalog.examples.Settings`.
+    """
+
+    METAINFO: ClassVar[dict] = dict(
+        classes=("background", "crack"), palette=[[0, 0, 0], [255, 0, 0]]
+    )
+    BENCHMARK: ClassVar[str | None] = None
+
+    def __init__(
+        self,
+        data_root: str | None = None,
+        split: str | Sequence[str] = "train",
+        pipeline: Sequence[Any] = (),
+        enumerate_d4: bool = False,
+        indices: int | Sequence[int] | None = None,
+        test_mode: bool = False,
+        lazy_init: bool = False,
+        **settings: Any,
+    ) -> None:
+        if any(isinstance(step, dict) and step["type"] == "LoadAnnotations" for step in pipeline):
+            raise InputError(
+                "LoadAnnotations takes 255 for 'ignore' and would lose every crack. "
+                "Put LoadCrackLabel in its place in the pipeline."
+            )
+        root = Path(data_root or f"data/{self.BENCHMARK or 'custom'}")
+        self.audit = Audit(root, self.BENCHMARK, Settings(**settings))
+        wanted = [split] if isinstance(split, str) else split
+        self.split = next((s for s in wanted if s in self.audit.catalog.splits), wanted[0])
+        self.enumerate_d4 = enumerate_d4
+        super().__init__(
+            data_root=str(root),
+            data_prefix={},
+            indices=indices,
+            serialize_data=False,
+            pipeline=list(pipeline),
+            test_mode=test_mode,
+            lazy_init=lazy_init,
+        )
+
+    def full_init(self) -> None:
+        if self._fully_initialized:
+            return
+        super().full_init()
+        used = len({info["img_path"] for info in self.data_list})
+        name = self.audit.title(self.split, used)
+        self._metainfo.update(name=name, split=self.split)
+        print_log(f"{name}, {self.split}: {used} pairs; {self.audit.reader}.", "current")
+
+    def load_data_list(self) -> list[dict]:
+        checked = self.audit.sound_split(self.split).checked
+        if self.split == "train" and not any(item.crack_pixels for item in checked):
+            raise InputError(
+                f"No training label in {self.data_root} marks a crack ({self.audit.reader}). "
+                "`crack-mm check` shows how the labels are read."
+            )
+        return [info for item in checked for info in self._entries(item)]
+
+    def get_data_info(self, idx: int) -> dict:
+        """A shallow copy: the stock deep one would copy every polygon for every crop."""
+        self.full_init()
+        return self.data_list[idx] | dict(sample_idx=idx % len(self), seg_fields=[])
+
+    def _entries(self, item: Checked) -> list[dict]:
+        info = dict(
+            img_path=str(item.example.photo),
+            example=item.example,
+            label_reader=self.audit.reader,
+            ori_shape=item.shape,
+        )
+        if not self.enumerate_d4:
+            return [info]
+        visits = max(1, item.shape[0] * item.shape[1] // PIXELS_PER_VISIT)
+        return [info | dict(symmetry=index) for index in range(SYMMETRIES)] * visits

@@ -1,0 +1,1 @@
+"""Generated pavement and cracks, for the demo and the tests."""
