@@ -1,0 +1,1 @@
+"""Scoring protocols, the metric and result tables. Only `metric` imports the framework."""

@@ -1,0 +1,17 @@
+"""Networks, losses and test-time augmentation, registered in `mmseg.registry.MODELS`."""
+
+from crack_mm.models.backbones.efficientnet import EfficientNetEncoder
+from crack_mm.models.decode_heads.binary import SideHead
+from crack_mm.models.decode_heads.residual import ResidualDeepSupDecoder
+from crack_mm.models.losses.bce_dice import BCEDiceLoss
+from crack_mm.models.segmentors.deep_supervised import DeepSupEncoderDecoder
+from crack_mm.models.segmentors.tta import MultiScaleTTA
+
+__all__ = [
+    "BCEDiceLoss",
+    "DeepSupEncoderDecoder",
+    "EfficientNetEncoder",
+    "MultiScaleTTA",
+    "ResidualDeepSupDecoder",
+    "SideHead",
+]

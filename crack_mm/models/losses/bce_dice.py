@@ -1,0 +1,53 @@
+"""Binary cross-entropy plus Dice, over the whole batch."""
+
+import torch
+from mmengine.dist import all_reduce, get_world_size
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from crack_mm.ops import CRACK, IGNORE
+
+
+@MODELS.register_module()
+class BCEDiceLoss(nn.Module):
+    """Mean BCE plus `1 - (2 sum(p y) + 1) / (sum(p) + sum(y) + 1)`, in float32.
+
+    The sums run over the batches of all ranks, so the loss does not depend on their number.
+    Ignored pixels are masked by multiplication, since indexing would synchronise with the host.
+    """
+
+    def __init__(self, loss_weight: float = 1.0, loss_name: str = "loss_bce_dice") -> None:
+        super().__init__()
+        self.loss_weight = loss_weight
+        self.loss_name = loss_name
+
+    def forward(
+        self,
+        logits: Tensor,
+        target: Tensor,
+        weight: Tensor | None = None,
+        ignore_index: int = IGNORE,
+    ) -> Tensor:
+        """`logits` is (N, 1, H, W), or (N, 2, H, W) from a stock head; `target` is (N, H, W)."""
+        logits = logits.float()
+        logits = logits[:, 1] - logits[:, 0] if logits.shape[1] == 2 else logits.squeeze(1)
+        target = target.reshape(logits.shape)
+        counted = (target != ignore_index).float()
+        if weight is not None:
+            counted = counted * weight
+        crack = (target == CRACK).float()
+        probability = logits.sigmoid()
+        entropy = F.binary_cross_entropy_with_logits(logits, crack, reduction="none")
+        terms = (entropy, probability * crack, probability + crack)
+        sums = torch.stack([counted.sum(), *((term * counted).sum() for term in terms)])
+        pixels, entropy, overlap, total = _sum_over_ranks(sums) if self.training else sums
+        dice = 1 - (2 * overlap + 1) / (total + 1)
+        return self.loss_weight * (entropy / pixels.clamp(min=1) + dice)
+
+
+def _sum_over_ranks(local: Tensor) -> Tensor:
+    """The total over all ranks, with a gradient that is exact once DDP has averaged it."""
+    total = local.detach().clone()
+    all_reduce(total)
+    return total + get_world_size() * (local - local.detach())
