@@ -1,0 +1,48 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+REPO = Path(__file__).parents[1]
+
+
+def print_machine() -> None:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    versions = ", ".join(f"{name} {version(name)}" for name in ("torch", "numpy", "pillow"))
+    print(f"{model[1] if model else platform.processor()}, {os.cpu_count()} cores; {versions}")
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median time of `repeats` calls."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return sorted(times)[repeats // 2]
+
+
+def run_python(*arguments: object) -> tuple[float, float]:
+    """The seconds that a whole process takes, and the peak megabytes of it or of any one child."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"Failed: {arguments}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def link_copies(source: Path, target: Path, copies: int) -> None:
+    """Fills `target` with `copies` links to each file of `source`."""
+    target.mkdir(parents=True)
+    for path in source.iterdir():
+        for copy in range(copies):
+            (target / f"{copy}x{path.name}").symlink_to(path.resolve())

@@ -1,0 +1,6 @@
+# For short runs. The cycle spans however many epochs a child config sets.
+train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=10)
+optim_wrapper = dict(
+    type="OptimWrapper", optimizer=dict(type="AdamW", lr=1.5e-3, weight_decay=0.01, fused=True)
+)
+param_scheduler = [dict(type="OneCycleLR", eta_max=1.5e-3, pct_start=0.1, by_epoch=False)]

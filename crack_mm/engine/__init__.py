@@ -1,0 +1,1 @@
+"""Running configs: loading, launching, checkpoints and hooks."""

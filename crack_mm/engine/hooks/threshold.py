@@ -1,0 +1,42 @@
+"""Choosing the model's threshold on held-out data."""
+
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+
+from crack_mm.engine.hooks.checkpoint import SafeCheckpointHook
+from crack_mm.engine.runner import bare_model
+from crack_mm.errors import InputError
+
+
+@HOOKS.register_module()
+class ThresholdHook(Hook):
+    """Stores, in the last checkpoint, the threshold with the best exact F1 on validation data."""
+
+    def __init__(self) -> None:
+        self._metrics: dict = {}
+        self._validated_at = -1
+
+    def before_train(self, runner: Runner) -> None:
+        if runner.val_loop and runner.val_dataloader.dataset.metainfo.get("split") == "test":
+            raise InputError(
+                "The threshold would be chosen on the test split. Validate on split='val'."
+            )
+
+        if runner.iter == 0:  # The threshold that came with fine-tuned weights no longer holds.
+            bare_model(runner.model).decode_head.stored_threshold.fill_(0.5)
+
+    def after_val_epoch(self, runner: Runner, metrics: dict | None = None) -> None:
+        self._metrics, self._validated_at = metrics or {}, runner.iter
+
+    def after_train(self, runner: Runner) -> None:
+        if runner.val_loop and self._validated_at != runner.iter:
+            runner.val_loop.run()  # The run was resumed from its very last step.
+        if "best_threshold" not in self._metrics:
+            runner.logger.info("No held-out crack to choose a threshold on; it stays at 0.5.")
+            return
+        bare_model(runner.model).decode_head.stored_threshold.fill_(self._metrics["best_threshold"])
+        runner.logger.info(f"Threshold chosen on held-out data: {self._metrics['best_threshold']}")
+        for hook in runner.hooks:
+            if isinstance(hook, SafeCheckpointHook):
+                hook.save_again(runner)

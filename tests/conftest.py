@@ -1,0 +1,52 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from crack_mm.cli import main
+from crack_mm.synthetic.pavement import write_data_set
+from tests.runs import TINY, forget_runners
+
+os.environ["HF_HUB_OFFLINE"] = "1"  # No test may download.
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs `crack-mm` in this process. Returns its output, or with `fails` its error message."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, fails=False):
+        forget_runners()
+        code = main(list(map(str, arguments)))
+        output = capsys.readouterr()
+        assert bool(code) == fails, output.err
+        return output.err if fails else output.out
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def own_data(tmp_path_factory):
+    root = tmp_path_factory.mktemp("own")
+    write_data_set(root, {"train": 2, "val": 2, "test": 5}, shape=(48, 70))
+    return root
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, own_data):
+    """The checkpoint of a tiny model that has learnt enough to give uneven scores."""
+    work = tmp_path_factory.mktemp("trained")
+    forget_runners()
+    options = ["--cfg-options", "train_cfg.max_epochs=20", "default_hooks.checkpoint.interval=20"]
+    assert not main(["train", str(TINY), f"--data-root={own_data}", f"--work-dir={work}", *options])
+    return work / "epoch_20.pth"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "CRACK_MM_DATA" not in os.environ:
+        pytest.skip("CRACK_MM_DATA names no folder of real data")
+    return Path(os.environ["CRACK_MM_DATA"]).resolve()

@@ -1,0 +1,37 @@
+"""What tests that build models and run configs share."""
+
+import json
+import sys
+from pathlib import Path
+
+from mmengine.registry import init_default_scope
+from mmengine.utils import ManagerMixin
+from mmseg.registry import MODELS
+
+from crack_mm.engine.config import load_config
+
+REPO = Path(__file__).parents[1]
+CONFIGS = REPO / "configs" / "crack"
+TINY = REPO / "tests" / "tiny.py"
+
+
+def build_model(config=TINY, **options):
+    init_default_scope("mmseg")
+    model = MODELS.build(load_config(config, {f"model.{k}": v for k, v in options.items()}).model)
+    model.eval()
+    return model
+
+
+def forget_runners():
+    """The framework shares loggers and message hubs between runs that start in the same second."""
+    if "mmengine.runner" not in sys.modules:
+        return
+    pending = ManagerMixin.__subclasses__()
+    while pending:
+        kind = pending.pop()
+        kind._instance_dict.clear()
+        pending += kind.__subclasses__()
+
+
+def read(path):
+    return json.loads(Path(path).read_text())
