@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.sparse.csgraph import maximum_flow
 from scipy.spatial import KDTree
 
 from crack_mm.ops import CRACK
@@ -16,8 +16,20 @@ Matcher = Callable[[csr_matrix], tuple[int, int]]
 
 
 def one_to_one(near: csr_matrix) -> tuple[int, int]:
-    """The size of a maximum matching, which is unique even though the matching is not."""
-    matched = int(np.count_nonzero(maximum_bipartite_matching(near) >= 0))
+    """The size of a maximum matching, which is unique even though the matching is not.
+
+    It is found as a flow from a source through both sides to a sink. SciPy's
+    `maximum_bipartite_matching` takes seconds on some pairs of long, parallel lines.
+    """
+    predicted, labelled = near.shape
+    source, sink = predicted + labelled, predicted + labelled + 1
+    rows, columns = near.nonzero()
+    tails = np.r_[np.full(predicted, source), rows, predicted + np.arange(labelled)]
+    heads = np.r_[np.arange(predicted), predicted + columns, np.full(labelled, sink)]
+    network = csr_matrix(
+        (np.ones(len(tails), np.int32), (tails, heads)), shape=(sink + 1, sink + 1)
+    )
+    matched = int(maximum_flow(network, source, sink).flow_value)
     return matched, matched
 
 
