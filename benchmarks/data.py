@@ -25,8 +25,8 @@ def time_check(root: Path, scratch: Path) -> None:
         link_copies(root / folder, scratch / "tenfold" / folder, 10)
     for name, data in {"as downloaded": root, "ten times over": scratch / "tenfold"}.items():
         flags = ["--dataset", "deepcrack", "--allow-partial", "--sheet", scratch / "sheet.png"]
-        elapsed, peak = run_python("-m", "crack_mm", "check", data, *flags)
-        print(f"check, {name}: {elapsed:.1f} s, {peak:.0f} MB")
+        elapsed, _ = run_python("-m", "crack_mm", "check", data, *flags)
+        print(f"check, {name}: {elapsed:.1f} s")
 
 
 def time_large_photos(scratch: Path) -> None:

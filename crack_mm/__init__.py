@@ -13,6 +13,8 @@ _LOCATIONS = {
     "TRANSFORMS": "crack_mm.datasets",
     "METRICS": "crack_mm.evaluation.metric",
     "HOOKS": "crack_mm.engine.hooks",
+    "LOOPS": "crack_mm.engine.adversarial",
+    "OPTIM_WRAPPER_CONSTRUCTORS": "crack_mm.engine.optimizers",
     "RUNNERS": "crack_mm.engine.runner",
 }
 

@@ -8,9 +8,16 @@ from crack_mm.cli import main
 from crack_mm.synthetic.pavement import write_data_set
 from tests.runs import TINY, forget_runners
 
-os.environ["HF_HUB_OFFLINE"] = "1"  # No test may download.
+os.environ["HF_HUB_OFFLINE"] = "1"  # No test may download, or find weights in a cache.
+os.environ["HF_HUB_CACHE"] = str(Path(__file__).with_name("no_weights"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def float32_cpu(monkeypatch):
+    """Keeps tight tolerances true on a CPU that has bfloat16."""
+    monkeypatch.setattr("crack_mm.models.precision.has_native_bfloat16", lambda _: False)
 
 
 @pytest.fixture

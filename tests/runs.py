@@ -12,6 +12,7 @@ from crack_mm.engine.config import load_config
 
 REPO = Path(__file__).parents[1]
 CONFIGS = REPO / "configs" / "crack"
+TINY_AIFT = REPO / "tests" / "tiny_aift.py"
 TINY = REPO / "tests" / "tiny.py"
 
 

@@ -13,7 +13,7 @@ from crack_mm.datasets import samplers
 from crack_mm.engine.checkpoints import read_checkpoint
 from crack_mm.errors import InputError
 from crack_mm.models import BCEDiceLoss
-from tests.runs import REPO, TINY, read
+from tests.runs import REPO, TINY, TINY_AIFT, build_model, read
 
 
 @pytest.fixture
@@ -105,3 +105,51 @@ def test_a_batch_that_the_ranks_cannot_share_is_refused(monkeypatch):
     monkeypatch.setattr(samplers, "get_world_size", lambda: 3)
     with pytest.raises(InputError, match="8 cannot be shared by 3"):
         samplers.TotalBatchSampler(range(16), 8)
+
+
+DUMP_WEIGHTS = """
+import sys
+import torch
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from crack_mm.cli import main
+
+class Dump(Hook):
+    def before_train(self, runner):
+        torch.save(runner.model.module.state_dict(), f"start{runner.rank}.pt")
+    def after_train(self, runner):
+        torch.save(runner.model.module.state_dict(), f"end{runner.rank}.pt")
+
+train = Runner.train
+Runner.train = lambda runner: runner.register_hook(Dump()) or train(runner)
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def test_the_gan_trains_and_resumes_on_two_ranks(own_data, tmp_path, monkeypatch, port):
+    def train(*flags):
+        command = [sys.executable, "-c", DUMP_WEIGHTS, "train", TINY_AIFT, "--launcher=pytorch"]
+        command += ["--data-root", own_data / "train/images", "--work-dir=w", *flags]
+        job = dict(WORLD_SIZE="2", MASTER_ADDR="127.0.0.1", MASTER_PORT=port)
+        finish(*(start(*command, RANK=rank, LOCAL_RANK=rank, **job) for rank in "01"))
+        return [torch.load(f"{name}.pt") for name in ("start0", "start1", "end0", "end1")]
+
+    def assert_equal(first, second):
+        torch.testing.assert_close(dict(first), dict(second), atol=0, rtol=0)
+
+    monkeypatch.chdir(tmp_path)
+    fresh, _, trained, other_rank = train()
+    assert_equal(trained, other_rank)
+    for key in ("generator.output.weight", "image_critic.score.weight"):
+        assert not torch.equal(fresh[key], trained[key])
+
+    alone = build_model(TINY_AIFT)
+    alone.load_state_dict(read_checkpoint(Path("w/epoch_2.pth"))["state_dict"], strict=True)
+    assert_equal(alone.state_dict(), trained)
+
+    *resumed, last, last_of_other_rank = train(
+        "--resume", "--cfg-options", "train_cfg.max_epochs=3"
+    )
+    for weights in resumed:
+        assert_equal(weights, trained)
+    assert_equal(last, last_of_other_rank)

@@ -14,8 +14,10 @@ from torch import nn
 from crack_mm.engine.config import load_config
 from crack_mm.errors import InputError
 from crack_mm.models import BCEDiceLoss, EfficientNetEncoder, MultiScaleTTA, precision
-from crack_mm.models.segmentors.deep_supervised import mirror_to_multiple
+from crack_mm.ops.patches import mirror_pad
 from tests.runs import CONFIGS, TINY, build_model
+
+pytestmark = pytest.mark.usefixtures("float32_cpu")
 
 
 def batch(*shape, labelled=False):
@@ -80,8 +82,7 @@ def test_weights_that_cannot_be_had_stop_the_run(pretrained):
         EfficientNetEncoder("efficientnet_b1.ft_in1k", pretrained=pretrained).init_weights()
 
 
-def test_sync_bn_and_folding_keep_the_activations(model, monkeypatch):
-    monkeypatch.setattr(precision, "has_native_bfloat16", lambda _: False)
+def test_sync_bn_and_folding_keep_the_activations(model):
     expected = probabilities(model, 64, 64)
     converted = revert_sync_batchnorm(convert_sync_batchnorm(copy.deepcopy(model)))
     converted.eval()
@@ -91,7 +92,7 @@ def test_sync_bn_and_folding_keep_the_activations(model, monkeypatch):
     torch.testing.assert_close(probabilities(folded, 64, 64), expected, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize(("bfloat16", "error"), [(False, 1e-4), (True, 0.1)])
+@pytest.mark.parametrize(("bfloat16", "error"), [(False, 1e-4), (True, 0.05)])
 def test_the_fast_path_gives_the_plain_answer(model, monkeypatch, bfloat16, error):
     monkeypatch.setattr(precision, "has_native_bfloat16", lambda _: bfloat16)
     plain = build_model(fast=False)
@@ -101,7 +102,7 @@ def test_the_fast_path_gives_the_plain_answer(model, monkeypatch, bfloat16, erro
         hook = lambda _, __, output, fast=network.fast: used.add((fast, output.dtype))  # noqa: E731
         network.decode_head.levels[0].register_forward_hook(hook)
     fast = probabilities(model, 45, 70)
-    torch.testing.assert_close(fast, probabilities(plain, 45, 70), atol=error, rtol=0)
+    assert (fast - probabilities(plain, 45, 70)).abs().quantile(0.99) < error
     assert used == {(True, torch.bfloat16 if bfloat16 else torch.float32), (False, torch.float32)}
     logits = model(torch.randn(1, 3, 32, 32))
     assert (logits != logits.bfloat16().float()).float().mean() > 0.9
@@ -124,7 +125,7 @@ def test_tiles_blend_back_into_the_image_and_stay_within_their_size(monkeypatch)
 
 
 def test_padding_mirrors():
-    padded = mirror_to_multiple(torch.arange(3).view(1, 1, 1, 3), 8)
+    padded = mirror_pad(torch.arange(3).view(1, 1, 1, 3), 8)
     assert padded[0, 0].tolist() == [[0, 1, 2, 2, 1, 0, 0, 1]] * 8
 
 

@@ -110,3 +110,10 @@ def test_repeat_goes_on_where_it_stopped_and_never_mixes_recipes(cli, own_data):
     assert read("w/seed_1/test.json")["seed"] == 1
     assert "| relaxed, 2 px | 2 |" in cli("table", "w")
     assert "yours differs" in cli(*shared, "--cfg-options", "train_cfg.max_epochs=3", fails=True)
+
+
+def test_the_work_folders_config_tests_and_stays_as_it_was(cli, trained):
+    config = trained.with_name("tiny.py")
+    before = config.read_text()
+    assert "test: 5 images" in cli("test", config, trained, "--tta")
+    assert config.read_text() == before

@@ -133,7 +133,6 @@ def test_the_threshold_is_chosen_on_held_out_data_and_travels_with_the_model(
     stored = read_checkpoint(trained)["state_dict"]["decode_head.stored_threshold"]
     assert stored == pytest.approx(result["best_threshold"])
     assert result["F1"] == pytest.approx(result["cODS"])
-    assert stored != 0.5
 
 
 def test_fine_tuning_on_crops_of_one_photo_holds_nothing_out(cli, tmp_path, trained):

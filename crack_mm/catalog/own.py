@@ -78,7 +78,12 @@ class _Folder:
             "COCO": (coco, partial(self._read_coco, coco)),
             "YOLO": (yolo, partial(self._read_yolo, yolo)),
         }
-        return {kind: read for kind, (files, read) in kinds.items() if files}
+        found: dict[str, Callable[[], None]] = {
+            k: read for k, (files, read) in kinds.items() if files
+        }
+        if not found and self.photos and self.settings.unlabelled_is_crack_free:
+            return {"none": partial(self._add_unlabelled, list(self.photos))}
+        return found
 
     def _with_suffix(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]

@@ -57,7 +57,8 @@ def run(args: Namespace) -> None:
         print(f"Labels drawn over their photos: {args.sheet}")
     excused = ("unpaired", "incomplete") if args.allow_partial and benchmark else ()
     if faults := sum(len(report[kind]) for kind in FAULTS if kind not in excused):
-        raise InputError(f"{faults} of the findings above would stop training or testing.")
+        hint = f" If this is not {benchmark}, add --dataset custom." if benchmark else ""
+        raise InputError(f"{faults} of the findings above would stop training or testing.{hint}")
 
 
 def _draw_sheet(audit: Audit) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from crack_mm.datasets import public, samplers
 from crack_mm.datasets.crack import CrackDataset
+from crack_mm.datasets.sound_patches import SoundPatchDataset
 from crack_mm.datasets.transforms import augmenting, loading
 
-__all__ = ["CrackDataset", "augmenting", "loading", "public", "samplers"]
+__all__ = ["CrackDataset", "SoundPatchDataset", "augmenting", "loading", "public", "samplers"]

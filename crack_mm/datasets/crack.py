@@ -98,5 +98,18 @@ class CrackDataset(BaseDataset):
         )
         if not self.enumerate_d4:
             return [info]
-        visits = max(1, item.shape[0] * item.shape[1] // PIXELS_PER_VISIT)
-        return [info | dict(symmetry=index) for index in range(SYMMETRIES)] * visits
+        return [info | dict(symmetry=index) for index in range(SYMMETRIES)] * visits_per_epoch(
+            item.shape
+        )
+
+
+def visits_per_epoch(shape: tuple[int, int]) -> int:
+    return max(1, shape[0] * shape[1] // PIXELS_PER_VISIT)
+
+
+@DATASETS.register_module()
+class CrackFreeDataset(CrackDataset):
+    """A folder of photos that show no crack, and so need no labels."""
+
+    def __init__(self, data_root: str | None = None, **settings: Any) -> None:
+        super().__init__(data_root or "data/crack_free", **settings, unlabelled_is_crack_free=True)

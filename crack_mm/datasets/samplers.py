@@ -10,6 +10,7 @@ from torch.utils.data import BatchSampler, Sampler
 
 from crack_mm.datasets.cache import photos_in_cache
 from crack_mm.datasets.crack import CrackDataset
+from crack_mm.datasets.sound_patches import SoundPatchDataset
 from crack_mm.errors import InputError
 
 # The least recently used photo is not always a finished one, so the window leaves room.
@@ -39,7 +40,7 @@ class PhotoWindowSampler(DefaultSampler):
     """
 
     def __iter__(self) -> Iterator[int]:
-        if not (self.shuffle and isinstance(self.dataset, CrackDataset)):
+        if not (self.shuffle and isinstance(self.dataset, CrackDataset | SoundPatchDataset)):
             return super().__iter__()
         entries = self.dataset.data_list
         numbers = {path: n for n, path in enumerate({e["img_path"]: None for e in entries})}

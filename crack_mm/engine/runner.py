@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from mmengine.model import BaseTTAModel, is_model_wrapper
+from mmengine.device import get_device
+from mmengine.model import BaseTTAModel, is_model_wrapper, revert_sync_batchnorm
 from mmengine.runner import Runner
+from mmengine.runner.checkpoint import load_state_dict
 from mmseg.registry import RUNNERS
 from torch import nn
 
@@ -29,6 +31,17 @@ class CrackRunner(Runner):
 
     checkpoint_meta: dict[str, Any]
 
+    def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
+        """Testing shares no gradients, and DDP refuses a model that has no parameters."""
+        if self._train_loop is None:
+            return revert_sync_batchnorm(model.to(get_device()))
+        return super().wrap_model(model_wrapper_cfg, model)
+
+    def dump_config(self) -> None:
+        """A test leaves the work folder's config alone: that is the record of its training."""
+        if self._train_loop is not None:
+            super().dump_config()
+
     def _init_model_weights(self) -> None:
         if self._load_from is None:
             super()._init_model_weights()
@@ -42,7 +55,7 @@ class CrackRunner(Runner):
         if self._resume:  # The schedulers' state holds objects, so this is the stock unpickling.
             return super().load_checkpoint(str(path), map_location)
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
-        model.load_state_dict(checkpoint["state_dict"])
+        load_state_dict(model, checkpoint["state_dict"])  # This one sees through wrappers.
         self._has_loaded = True
         self.logger.info(f"Loaded {path}")
         return checkpoint

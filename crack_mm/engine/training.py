@@ -22,7 +22,6 @@ def train(
     """Runs the config's schedule, and returns the last checkpoint."""
     if not cfg.get("train_dataloader") or not cfg.get("train_cfg"):
         raise InputError(f"{cfg.filename} only tests: it has no training data or no schedule.")
-    drop_stages(cfg, "test")
     _resume_from_work_dir(cfg, resume)
     _scale_float16_loss(cfg, amp)
     _drop_impossible_validation(cfg)
@@ -43,6 +42,8 @@ def _resume_from_work_dir(cfg: Config, asked: bool) -> None:
 def _scale_float16_loss(cfg: Config, amp: bool) -> None:
     """Our models choose bfloat16 themselves. Older GPUs and stock models need the wrapper."""
     if not torch.cuda.is_available() or cfg.optim_wrapper.get("type") not in (None, "OptimWrapper"):
+        return
+    if cfg.model.type == "AIFT":  # Its gradient penalty needs more range than float16 has.
         return
     if not has_native_bfloat16(torch.device("cuda")) if cfg.model.get("fast") else amp:
         cfg.optim_wrapper.update(type="AmpOptimWrapper", loss_scale="dynamic")

@@ -1,17 +1,27 @@
 """Networks, losses and test-time augmentation, registered in `mmseg.registry.MODELS`."""
 
+from crack_mm.models.aift.aift import AIFT
+from crack_mm.models.aift.detector import MedianBaseline
+from crack_mm.models.aift.heads import DivergenceHead, LineDivergenceHead
 from crack_mm.models.backbones.efficientnet import EfficientNetEncoder
 from crack_mm.models.decode_heads.binary import SideHead
 from crack_mm.models.decode_heads.residual import ResidualDeepSupDecoder
+from crack_mm.models.losses.adversarial import LogLikelihoodLoss, WassersteinLoss
 from crack_mm.models.losses.bce_dice import BCEDiceLoss
 from crack_mm.models.segmentors.deep_supervised import DeepSupEncoderDecoder
 from crack_mm.models.segmentors.tta import MultiScaleTTA
 
 __all__ = [
+    "AIFT",
     "BCEDiceLoss",
     "DeepSupEncoderDecoder",
+    "DivergenceHead",
     "EfficientNetEncoder",
+    "LineDivergenceHead",
+    "LogLikelihoodLoss",
+    "MedianBaseline",
     "MultiScaleTTA",
     "ResidualDeepSupDecoder",
     "SideHead",
+    "WassersteinLoss",
 ]

@@ -12,13 +12,15 @@ def has_native_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def mixed_precision(device: torch.device, training: bool) -> AbstractContextManager:
-    """Autocast where it pays. Otherwise the caller's own autocast, if any, stays in force.
+def precision(device: torch.device, fast: bool, training: bool) -> AbstractContextManager:
+    """Plain float32, or if `fast`, autocast where it pays and else the caller's own, if any.
 
     Training in float16 needs loss scaling, which is the optimiser wrapper's to switch on.
     """
+    if not fast:
+        return torch.autocast(device.type, enabled=False)
+    if device.type == "cuda" and not training:  # Three more bits than bfloat16, at the same speed.
+        return torch.autocast("cuda", torch.float16)
     if has_native_bfloat16(device):
         return torch.autocast(device.type, torch.bfloat16)
-    if device.type == "cuda" and not training:
-        return torch.autocast("cuda", torch.float16)
     return nullcontext()

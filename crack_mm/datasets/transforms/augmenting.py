@@ -7,7 +7,7 @@ from mmseg.registry import TRANSFORMS
 
 from crack_mm.errors import InputError
 from crack_mm.ops import IGNORE
-from crack_mm.ops.geometry import apply_symmetry, resize_photo, resize_target
+from crack_mm.ops.geometry import SYMMETRIES, apply_symmetry, resize_photo, resize_target
 
 
 @TRANSFORMS.register_module()
@@ -83,3 +83,18 @@ class RandomLighting(BaseTransform):
         grain = cv2.cvtColor(grain, cv2.COLOR_GRAY2BGR)
         results["img"] = cv2.addWeighted(photo, gain, grain, 1, shift, dtype=cv2.CV_8U)
         return results
+
+
+@TRANSFORMS.register_module()
+class PackSoundPatch(BaseTransform):
+    """Cuts `img` at one of its `corners`, under a random symmetry, and returns it as `inputs`.
+
+    There is no data sample, so that `default_collate` sends a batch as one tensor.
+    """
+
+    def transform(self, results: dict) -> dict:
+        top, left = results["corners"][np.random.randint(len(results["corners"]))]
+        side = results["patch_size"]
+        patch = results["img"][top : top + side, left : left + side]
+        patch = apply_symmetry(patch, np.random.randint(SYMMETRIES))
+        return dict(inputs=patch.transpose(2, 0, 1).copy())

@@ -53,14 +53,9 @@ class SafeCheckpointHook(CheckpointHook):
     def after_train_iter(
         self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
     ) -> None:
-        if not all(math.isfinite(value.item()) for key, value in outputs.items() if key == "loss"):
+        if not all(math.isfinite(value.item()) for key, value in outputs.items() if "loss" in key):
             raise self._diverged(runner, f"{runner.iter + 1}: the loss is")
         super().after_train_iter(runner, batch_idx, data_batch, outputs)
-
-    def save_again(self, runner: Runner) -> None:
-        """Rewrites the checkpoint of a training that has just ended."""
-        step = runner.epoch if self.by_epoch else runner.iter
-        self._save_checkpoint_with_step(runner, step, dict(epoch=runner.epoch, iter=runner.iter))
 
     def _save_checkpoint_with_step(self, runner: Runner, step: int, meta: dict) -> None:
         # The last loss says nothing about the update that followed it.
@@ -100,5 +95,15 @@ class SafeCheckpointHook(CheckpointHook):
         last = last_checkpoint(Path(runner.work_dir))
         kept = f"The last good checkpoint is {last}." if last else "No checkpoint was saved yet."
         return InputError(
-            f"Training stopped at step {fault} not finite. {kept} Lower optim_wrapper.optimizer.lr."
+            f"Training stopped at step {fault} not finite. {kept} Lower the learning rate."
         )
+
+
+def save_final_checkpoint(runner: Runner) -> None:
+    """Writes, or writes again, the checkpoint of a training that has just ended."""
+    for hook in runner.hooks:
+        if isinstance(hook, CheckpointHook):
+            step = runner.epoch if hook.by_epoch else runner.iter
+            hook._save_checkpoint_with_step(
+                runner, step, dict(epoch=runner.epoch, iter=runner.iter)
+            )

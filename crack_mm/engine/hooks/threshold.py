@@ -4,7 +4,7 @@ from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
-from crack_mm.engine.hooks.checkpoint import SafeCheckpointHook
+from crack_mm.engine.hooks.checkpoint import save_final_checkpoint
 from crack_mm.engine.runner import bare_model
 from crack_mm.errors import InputError
 
@@ -24,7 +24,7 @@ class ThresholdHook(Hook):
             )
 
         if runner.iter == 0:  # The threshold that came with fine-tuned weights no longer holds.
-            bare_model(runner.model).decode_head.stored_threshold.fill_(0.5)
+            _store(runner, 0.5)
 
     def after_val_epoch(self, runner: Runner, metrics: dict | None = None) -> None:
         self._metrics, self._validated_at = metrics or {}, runner.iter
@@ -35,8 +35,15 @@ class ThresholdHook(Hook):
         if "best_threshold" not in self._metrics:
             runner.logger.info("No held-out crack to choose a threshold on; it stays at 0.5.")
             return
-        bare_model(runner.model).decode_head.stored_threshold.fill_(self._metrics["best_threshold"])
+        _store(runner, self._metrics["best_threshold"])
         runner.logger.info(f"Threshold chosen on held-out data: {self._metrics['best_threshold']}")
-        for hook in runner.hooks:
-            if isinstance(hook, SafeCheckpointHook):
-                hook.save_again(runner)
+        save_final_checkpoint(runner)
+
+
+def _store(runner: Runner, threshold: float) -> None:
+    head = bare_model(runner.model).decode_head
+    if not hasattr(head, "stored_threshold"):
+        raise InputError(
+            f"{type(head).__name__} cannot store a threshold. Take ThresholdHook out of custom_hooks."
+        )
+    head.stored_threshold.fill_(threshold)

@@ -10,11 +10,11 @@ from mmseg.structures import SegDataSample
 from mmseg.utils import add_prefix
 from torch import Tensor
 
-from crack_mm.models.precision import mixed_precision
+from crack_mm.models.precision import precision
+from crack_mm.ops.patches import mirror_pad, to_luma
 from crack_mm.ops.tiles import tiles
 
 STRIDE = 32
-LUMA = (0.299, 0.587, 0.114)
 
 
 @MODELS.register_module()
@@ -64,9 +64,8 @@ class DeepSupEncoderDecoder(EncoderDecoder):
         super()._init_auxiliary_head(heads or None)
 
     def extract_feat(self, inputs: Tensor) -> list[Tensor]:
-        if self.backbone.in_channels == 1 and inputs.shape[1] == 3:
-            red, green, blue = inputs.split(1, dim=1)
-            inputs = LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
+        if self.backbone.in_channels == 1:
+            inputs = to_luma(inputs)
         if self.fast:
             inputs = inputs.to(memory_format=torch.channels_last)
         return super().extract_feat(inputs)
@@ -98,24 +97,12 @@ class DeepSupEncoderDecoder(EncoderDecoder):
     def _forward(self, inputs: Tensor, data_samples: Any = None) -> Tensor:
         """(N, 1, H, W) float32 logits of (N, C, H, W) normalised images."""
         height, width = inputs.shape[2:]
+        # A CPU has only bfloat16, in which an EfficientNet moves ODS by over 0.001.
+        with precision(inputs.device, self.fast and inputs.is_cuda, self.training):
+            maps = self.extract_feat(mirror_pad(inputs, STRIDE))
         with self._precision(inputs):
-            logits = self.decode_head(self.extract_feat(mirror_to_multiple(inputs, STRIDE)))
+            logits = self.decode_head(maps)
         return logits[..., :height, :width]
 
     def _precision(self, inputs: Tensor) -> AbstractContextManager:
-        if self.fast:
-            return mixed_precision(inputs.device, self.training)
-        return torch.autocast(inputs.device.type, enabled=False)
-
-
-def mirror_to_multiple(images: Tensor, multiple: int) -> Tensor:
-    """Extends the bottom and the right by mirroring, since a constant pad looks like an edge.
-
-    Unlike `F.pad`, this also takes an image that is smaller than its pad.
-    """
-    for axis in (2, 3):
-        size = images.shape[axis]
-        if size % multiple:
-            index = torch.arange(size + -size % multiple, device=images.device) % (2 * size)
-            images = images.index_select(axis, torch.minimum(index, 2 * size - 1 - index))
-    return images
+        return precision(inputs.device, self.fast, self.training)
