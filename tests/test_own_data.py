@@ -131,12 +131,11 @@ def test_labelme(tmp_path, encoding):
     assert_same(targets(tmp_path), {"a": expected, "b": 0 * expected})
 
 
-def test_classes_in_doubt_are_listed(tmp_path):
+@pytest.mark.parametrize("other", ["sealed crack", "carck", ""])
+def test_classes_in_doubt_are_listed(tmp_path, other):
     photos(tmp_path, "a.jpg")
-    labelme(
-        tmp_path / "a.json", ("crack", "polygon", BOX), ("sealed crack", "line", [[0, 0], [9, 9]])
-    )
-    with pytest.raises(InputError, match=r"\['crack', 'sealed crack'\].*--crack NAME"):
+    labelme(tmp_path / "a.json", ("crack", "polygon", BOX), (other, "line", [[0, 0], [9, 9]]))
+    with pytest.raises(InputError, match=f"'{other}'.*--crack NAME"):
         targets(tmp_path)
     assert_same(targets(tmp_path, crack="crack"), {"a": IN_BOX})
 

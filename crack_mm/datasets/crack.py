@@ -77,7 +77,7 @@ class CrackDataset(BaseDataset):
 
     def load_data_list(self) -> list[dict]:
         checked = self.audit.sound_split(self.split).checked
-        if self.split == "train" and not any(item.crack_pixels for item in checked):
+        if not self.test_mode and not any(item.crack_pixels for item in checked):
             raise InputError(
                 f"No training label in {self.data_root} marks a crack ({self.audit.reader}). "
                 "`crack-mm check` shows how the labels are read."

@@ -97,7 +97,7 @@ def read_yolo_names(path: Path) -> dict[int, str]:
     with _parsing(path, "as a list of YOLO classes"):
         if path.suffix == ".txt":
             return dict(enumerate(path.read_text("utf-8-sig").strip().splitlines()))
-        names = (yaml.safe_load(path.read_bytes()) or {}).get("names", [])
+        names = (yaml.safe_load(path.read_bytes()) or {}).get("names") or []
         pairs = names.items() if isinstance(names, dict) else enumerate(names)
         return {int(number): str(name) for number, name in pairs}
 

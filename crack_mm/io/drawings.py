@@ -1,7 +1,9 @@
 """Labels that are shapes, not pixels, and how they become a target."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,6 @@ from PIL import Image, ImageDraw
 from pycocotools import mask as coco_mask
 
 from crack_mm.errors import InputError
-from crack_mm.io.files import fold
 from crack_mm.ops import CRACK, IGNORE
 
 IGNORE_NAMES = {"ignore", "ignored", "__ignore__"}
@@ -75,7 +76,7 @@ class ShapeClasses:
 
 
 def class_key(name: str | int) -> str:
-    return fold(str(name)).strip()
+    return unicodedata.normalize("NFKC", str(name)).casefold().strip()
 
 
 def decide_classes(
@@ -90,7 +91,9 @@ def decide_classes(
     known = used | set(map(class_key, declared))
     ignored = set(map(class_key, ignore)) or used & IGNORE_NAMES
     drawn = used - ignored
-    about_cracks = {name for name in drawn if "crack" in name}
+    # A misspelt or unnamed crack must not become background without a word.
+    misspelt = get_close_matches("crack", drawn, cutoff=0.75)
+    about_cracks = {name for name in drawn if "crack" in name or name in ("", "none", *misspelt)}
     if crack:
         chosen = set(map(class_key, crack))
     elif known & {"crack", "cracks"} and about_cracks <= {"crack", "cracks"}:

@@ -43,7 +43,5 @@ class ThresholdHook(Hook):
 def _store(runner: Runner, threshold: float) -> None:
     head = bare_model(runner.model).decode_head
     if not hasattr(head, "stored_threshold"):
-        raise InputError(
-            f"{type(head).__name__} cannot store a threshold. Take ThresholdHook out of custom_hooks."
-        )
+        raise InputError(f"{type(head).__name__} cannot store a threshold. Set custom_hooks=[].")
     head.stored_threshold.fill_(threshold)
