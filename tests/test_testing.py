@@ -117,3 +117,8 @@ def test_the_work_folders_config_tests_and_stays_as_it_was(cli, trained):
     before = config.read_text()
     assert "test: 5 images" in cli("test", config, trained, "--tta")
     assert config.read_text() == before
+
+
+def test_a_hold_out_that_the_model_was_trained_on_is_refused(cli, own_data, trained):
+    message = cli("test", TINY, trained, "--data-root", own_data / "train", fails=True)
+    assert "trained on 1 of the photos" in message

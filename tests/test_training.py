@@ -157,3 +157,13 @@ def test_the_demo_ends_with_pictures(cli):
     output = cli("demo", "--work-dir", "demo", "--epochs", 1)
     assert output.endswith(f"The pictures are in {Path('demo/pictures')}\n")
     assert len(list(Path("demo/pictures").glob("*.png"))) == 8
+
+
+def test_frozen_norms_keep_their_statistics_while_the_weights_learn(train):
+    hook = ["default_hooks.norms.type=FreezeNormsHook", "default_hooks.norms.share=0.5"]
+    train("--cfg-options", *hook)
+    first, last = (read_checkpoint(WORK / f"epoch_{n}.pth")["state_dict"] for n in (1, 2))
+    norm = "decode_head.levels.0.merge.bn"
+    assert first[f"{norm}.running_mean"].any()
+    assert torch.equal(first[f"{norm}.running_mean"], last[f"{norm}.running_mean"])
+    assert not torch.equal(first[f"{norm}.weight"], last[f"{norm}.weight"])

@@ -1,5 +1,7 @@
 """The data set class behind every layout."""
 
+import os
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -70,9 +72,10 @@ class CrackDataset(BaseDataset):
         if self._fully_initialized:
             return
         super().full_init()
-        used = len({info["img_path"] for info in self.data_list})
+        photos = sorted({info["img_path"] for info in self.data_list})
+        used = len(photos)
         name = self.audit.title(self.split, used)
-        self._metainfo.update(name=name, split=self.split)
+        self._metainfo.update(name=name, split=self.split, photos=list(map(_checksum, photos)))
         print_log(f"{name}, {self.split}: {used} pairs; {self.audit.reader}.", "current")
 
     def load_data_list(self) -> list[dict]:
@@ -101,6 +104,12 @@ class CrackDataset(BaseDataset):
         return [info | dict(symmetry=index) for index in range(SYMMETRIES)] * visits_per_epoch(
             item.shape
         )
+
+
+def _checksum(path: str) -> str:
+    """Tells photos apart by their size and first bytes, wherever they are moved."""
+    with Path(path).open("rb") as file:
+        return f"{zlib.crc32(file.read(1 << 17)):08x}{file.seek(0, os.SEEK_END):x}"
 
 
 def visits_per_epoch(shape: tuple[int, int]) -> int:

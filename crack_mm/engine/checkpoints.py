@@ -54,3 +54,16 @@ def check_fit(weights: Mapping[str, Tensor], model: nn.Module, path: Path) -> No
             f"{path} does not fit the config's model. Use the config that it was trained with, "
             f"which is saved in its work folder.\n{listing(faults, 3)}"
         )
+
+
+def check_held_out(tested: Mapping[str, Any], meta: Mapping[str, Any], path: Path) -> None:
+    """Refuses a `val` split with photos that the checkpoint was trained on.
+
+    A hold-out is made anew by each command, so another setting or added photos can move it.
+    """
+    seen = set(meta.get("dataset_meta", {}).get("photos", ())) & set(tested.get("photos", ()))
+    if seen and tested["split"] == "val":
+        raise InputError(
+            f"{path} was trained on {len(seen)} of the photos in this val split. Test with the "
+            "data and the hold-out settings that it was trained with, or on a test/ folder."
+        )

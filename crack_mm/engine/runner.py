@@ -10,7 +10,7 @@ from mmengine.runner.checkpoint import load_state_dict
 from mmseg.registry import RUNNERS
 from torch import nn
 
-from crack_mm.engine.checkpoints import check_fit, read_checkpoint
+from crack_mm.engine.checkpoints import check_fit, check_held_out, read_checkpoint
 
 
 def bare_model(model: nn.Module) -> Any:
@@ -52,6 +52,8 @@ class CrackRunner(Runner):
         model = bare_model(self.model)
         check_fit(checkpoint["state_dict"], model, path)
         self.checkpoint_meta = checkpoint.get("meta", {})
+        if self._train_loop is None:
+            check_held_out(self.test_dataloader.dataset.metainfo, self.checkpoint_meta, path)
         if self._resume:  # The schedulers' state holds objects, so this is the stock unpickling.
             return super().load_checkpoint(str(path), map_location)
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)

@@ -1,7 +1,8 @@
 """Hooks, registered in `mmseg.registry.HOOKS`."""
 
 from crack_mm.engine.hooks.checkpoint import SafeCheckpointHook
+from crack_mm.engine.hooks.norms import FreezeNormsHook
 from crack_mm.engine.hooks.outputs import SaveResultsHook
 from crack_mm.engine.hooks.threshold import ThresholdHook
 
-__all__ = ["SafeCheckpointHook", "SaveResultsHook", "ThresholdHook"]
+__all__ = ["FreezeNormsHook", "SafeCheckpointHook", "SaveResultsHook", "ThresholdHook"]

@@ -76,6 +76,8 @@ class AIFT(DivergenceDetector):
         level, unit = self._scaling(grey)
         with self._precision(grey):
             generated = self.generator(spectrum((grey - level) / unit, self.phase_radius), True)
+        if self.contrast:  # The mean is known, and an error in it would pass for darkness.
+            generated = generated - generated.mean((2, 3), keepdim=True)
         return level + unit * generated
 
     def _scaling(self, grey: Tensor) -> tuple[Tensor | float, float]:
