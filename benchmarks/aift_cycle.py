@@ -16,7 +16,7 @@ from mmseg.registry import MODELS
 from torch.nn.functional import mse_loss
 
 from crack_mm.engine.config import load_config
-from crack_mm.engine.launch import keep_freed_memory
+from crack_mm.engine.launch import launched
 from crack_mm.models import AIFT
 
 
@@ -56,8 +56,8 @@ def our_cycle(model: AIFT, wrappers: OptimWrapperDict, batches: list[dict]) -> N
 def time_cycle(cfg: Config, batches: list[dict], fast: bool) -> float:
     model = MODELS.build(dict(cfg.model, fast=fast)).to(get_device())
     if fast:
-        keep_freed_memory()
-        cycle, optimisers = our_cycle, build_optim_wrapper(model, cfg.optim_wrapper)
+        with launched(cfg, "none"):
+            cycle, optimisers = our_cycle, build_optim_wrapper(model, cfg.optim_wrapper)
     else:
         networks = (model.image_critic, model.frequency_critic, model.generator)
         cycle, optimisers = plain_cycle, [torch.optim.Adam(n.parameters(), 1e-4) for n in networks]

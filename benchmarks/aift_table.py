@@ -21,8 +21,6 @@ VARIANTS = {
     "phase": ("aift_cfd_quick_phase", []),
     "paper": ("aift_cfd_quick_paper", []),
     "untrained": ("aift_cfd_quick", UNTRAINED),
-    # So small a contrast silences the generator, and leaves each patch's mean.
-    "patch_mean": ("aift_cfd_quick", [*UNTRAINED, "model.contrast=1e-6"]),
     "median": ("median_cfd", []),
     "median_pixelwise": ("median_cfd_pixelwise", []),
 }

@@ -29,8 +29,8 @@ class Float32Sums(TorchDispatchMode):
         return op(*args, **(kwargs or {}))
 
 
-def scores(fast: bool) -> dict:
-    with tempfile.TemporaryDirectory() as work, ExitStack() as stack:
+def scores(fast: bool, work: str) -> dict:
+    with ExitStack() as stack:
         stack.enter_context(redirect_stdout(StringIO()))
         if (
             fast
@@ -53,6 +53,7 @@ def scores(fast: bool) -> dict:
 
 
 if __name__ == "__main__":
-    plain, mixed = scores(fast=False), scores(fast=True)
+    with tempfile.TemporaryDirectory() as folder:
+        plain, mixed = scores(False, folder), scores(True, folder)
     for key in ("ODS", "OIS", "cODS", "AIU", "F1"):
         print(f"{key}: {plain[key]:.5f} in float32, moved by {mixed[key] - plain[key]:+.5f}")

@@ -185,6 +185,15 @@ def test_calibration_marks_cracks_and_leaves_unseen_sound_pavement_clean(config)
         assert (predict(np.full((7, 9, 3), level, np.uint8)) < 0.5).all()
 
 
+def test_texture_that_the_generator_invents_marks_nothing_on_plain_grey():
+    model = build_model(CONFIGS / "aift_cfd_quick.py")
+    stripes = (torch.arange(48) // 4 % 2).float()
+    model.generator.register_forward_hook(lambda _, __, output: output + stripes)
+    with torch.no_grad():
+        (sample,) = model.test_step(dict(inputs=[torch.full((3, 383, 544), 128)]))
+    assert sample.seg_logits.data.max() < 0.01
+
+
 @pytest.mark.parametrize("level", [0, 255])
 def test_black_and_white_images_give_finite_maps(level):
     model = build_model(TINY_AIFT)

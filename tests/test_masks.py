@@ -87,11 +87,24 @@ def test_a_mix_of_0_1_and_0_255_files_is_not_guessed(tmp_path):
     assert_same(targets(tmp_path, crack=[1, 255]), truth)
 
 
-@pytest.mark.parametrize(
-    ("other", "crack", "suffix"), [(2, 1, ".png"), (128, 255, ".png"), (128, 255, ".jpg")]
-)
-def test_several_classes_are_refused_with_their_values(tmp_path, other, crack, suffix):
-    write(tmp_path, with_block(other, crack), suffix)
+def test_naming_the_crack_keeps_the_conventions(tmp_path):
+    encode = with_block(255, crack=1)
+    truth = write(tmp_path / "numbered", encode)
+    assert_same(targets(tmp_path / "numbered", crack=1), {n: encode(m) for n, m in truth.items()})
+    write(tmp_path / "jpeg", white_on_black, ".jpg")
+    assert_same(targets(tmp_path / "jpeg", crack=255), truth)
+    assert_same(targets(tmp_path / "jpeg", crack=0), {n: ~m for n, m in truth.items()})
+
+
+def test_several_classes_in_jpeg_are_refused_whatever_the_settings(tmp_path):
+    write(tmp_path, with_block(128, 255), ".jpg")
+    with pytest.raises(InputError, match="Export them as PNG"):
+        targets(tmp_path, crack=255)
+
+
+@pytest.mark.parametrize(("other", "crack"), [(2, 1), (128, 255)])
+def test_several_classes_are_refused_with_their_values(tmp_path, other, crack):
+    write(tmp_path, with_block(other, crack))
     with pytest.raises(InputError, match=rf" {other} \(.* px\).*--crack VALUE"):
         targets(tmp_path)
 

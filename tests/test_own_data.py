@@ -222,3 +222,12 @@ def test_the_hold_out_is_seeded_and_keeps_crops_together(tmp_path):
     assert len(held("train")) == 24
     assert not set(held()) & set(held("train"))
     assert held() == held() != held(holdout_seed=1)
+
+
+@pytest.mark.parametrize("layout", ["{photo}_{crop}_256", "{photo}/{crop}", "{photo}/tile_{crop}"])
+def test_crops_of_named_photos_stay_together(tmp_path, layout):
+    names = [layout.format(photo=p, crop=c) for p in ("pier", "deck", "wall") for c in range(4)]
+    save_pairs(tmp_path / "images", tmp_path / "masks", names)
+    val = Audit(tmp_path, None, Settings(holdout=0.2)).catalog.splits["val"].examples
+    assert len(val) == 4
+    assert len({str(example.photo.relative_to(tmp_path / "images"))[:4] for example in val}) == 1

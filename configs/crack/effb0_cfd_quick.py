@@ -8,4 +8,3 @@ _base_ = [
 
 _base_.train_dataloader.dataset.pipeline[2].size = 160
 train_cfg = dict(max_epochs=11)
-custom_hooks = [dict(type="FreezeNormsHook")]

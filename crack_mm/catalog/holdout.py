@@ -28,14 +28,29 @@ def source_photo(stem: str, pattern: str | None = None) -> str:
     return match[1]
 
 
+def _group(examples: list[Example], pattern: str | None) -> dict[str, list[Example]]:
+    """The examples by source photo. In doubt they stay together, if a hold-out is still possible.
+
+    `bridge_3` and `bridge/3` may be a crop of `bridge`, or the third photo of it. If the names
+    without their numbers fall into several groups, those groups are used.
+    """
+    numbered: dict[str, list[Example]] = defaultdict(list)
+    named: dict[str, list[Example]] = defaultdict(list)
+    for example in examples:
+        source = source_photo(example.photo.stem, pattern)
+        numbered[source].append(example)
+        name = re.sub(r"^(crop|tile|patch)$", "", source.rstrip("0123456789 _-()"))
+        named[name or example.photo.parent.name].append(example)
+    several = len(named) >= 3 and max(map(len, named.values())) <= len(examples) / 2
+    return named if several and pattern is None else numbered
+
+
 def hold_out(catalog: Catalog, settings: Settings) -> Catalog:
     """Moves whole groups from `train` to `val`, unless there is a `val` or only one group."""
     if not settings.holdout or "val" in catalog.splits or "train" not in catalog.splits:
         return catalog
     train = catalog.splits["train"]
-    groups: dict[str, list[Example]] = defaultdict(list)
-    for example in train.examples:
-        groups[source_photo(example.photo.stem, settings.group)].append(example)
+    groups = _group(train.examples, settings.group)
 
     def rank(group: str) -> bytes:
         # A hash, not a shuffle: adding photos then leaves the order of the others as it was.

@@ -40,7 +40,10 @@ def launched(cfg: Config, launcher: str) -> Iterator[None]:
 
 def _adapt_to_cpu(cfg: Config, launcher: str) -> None:
     if cfg.model.get("fast"):
-        keep_freed_memory()
+        _keep_freed_memory()
+        optimizer = (cfg.get("optim_wrapper") or {}).get("optimizer", {})
+        if optimizer.get("type") in ("Adam", "AdamW") and not optimizer.get("foreach"):
+            optimizer.setdefault("fused", True)
     if launcher == "none":
         return
     # mmengine's own start-up selects a CUDA device, and SyncBN has no CPU kernel.
@@ -67,7 +70,7 @@ def _export_slurm_ranks() -> None:
         env["MASTER_ADDR"] = subprocess.check_output(command, text=True).split()[0]
 
 
-def keep_freed_memory() -> None:
+def _keep_freed_memory() -> None:
     """Has glibc reuse large blocks, not hand them back and fault them in again at every layer."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -59,25 +59,36 @@ def decide_encoding(
     counts: Counter[int] = Counter()
     for survey in surveys:
         counts.update(survey.counts)
-    ignored = tuple(map(parse_value, ignore))
-    if crack:
-        chosen = tuple(map(parse_value, crack))
-        if not counts.keys() & set(chosen):
-            raise _refusal(f"The `crack` setting is {_format(chosen)}, which no mask holds", counts)
-        return MaskEncoding(chosen, ignored)
-    ignored = ignored or _conventional_ignore(surveys, counts)
+    chosen, ignored = tuple(map(parse_value, crack)), tuple(map(parse_value, ignore))
+    ignored = ignored or _conventional_ignore(surveys, counts, chosen)
     values = [value for value, _ in counts.most_common() if value not in ignored]
-    if len(values) <= 2:
-        return MaskEncoding(tuple(values[1:]), ignored)
-    if soft := _soft_encoding(surveys, values, ignored):
+    if len(values) > 2 and (soft := _soft_encoding(surveys, values, ignored)):
+        if chosen and not soft.target(np.array(chosen)).any():  # The user says it is inverted.
+            return replace(soft, dark_cracks=not soft.dark_cracks)
         return soft
-    raise _refusal("The masks hold more than a background and a crack", counts)
+    if len(values) > 2 and any(survey.lossy for survey in surveys):
+        raise InputError(
+            "The masks are JPEG files of several classes or of class numbers, which JPEG blurs "
+            "into each other. Export them as PNG."
+        )
+    if chosen and not counts.keys() & set(chosen):
+        raise _refusal(f"The `crack` setting is {_format(chosen)}, which no mask holds", counts)
+    if not chosen and len(values) > 2:
+        raise _refusal("The masks hold more than a background and a crack", counts)
+    return MaskEncoding(chosen or tuple(values[1:]), ignored)
 
 
-def _conventional_ignore(surveys: Sequence[MaskSurvey], counts: Counter[int]) -> tuple[int, ...]:
-    if counts.keys() != {0, 1, 255}:
-        return (VOC_VOID,) if VOC_VOID in counts and len(counts) == 3 else ()
-    if not any({1, 255} <= survey.counts.keys() for survey in surveys):
+def _conventional_ignore(
+    surveys: Sequence[MaskSurvey], counts: Counter[int], chosen: tuple[int, ...]
+) -> tuple[int, ...]:
+    """255 beside class numbers, or the colour that a palette gives it."""
+    if VOC_VOID in counts and (chosen or len(counts) == 3):
+        return (VOC_VOID,)
+    classes = counts.keys() - {255}
+    numbered = classes == {0, 1} or (chosen and max(classes, default=0) < MIN_CONTRAST)
+    if not numbered or 255 not in counts or 255 in chosen:
+        return ()
+    if not chosen and not any({1, 255} <= survey.counts.keys() for survey in surveys):
         raise InputError(
             "Some masks hold 0 and 1, others 0 and 255, and none holds all three. If both mark "
             "cracks, set `crack` to [1,255]; if 255 marks ignored pixels, set `ignore` to 255."

@@ -17,6 +17,6 @@ train_cfg = dict(type="AdversarialTrainLoop", max_epochs=50, critic_steps=10)
 optim_wrapper = dict(
     constructor="MultiOptimWrapperConstructor",
     type="OptimWrapper",
-    optimizer=dict(type="Adam", lr=1e-4, betas=(0.5, 0.999), fused=True),
+    optimizer=dict(type="Adam", lr=1e-4, betas=(0.5, 0.999)),
 )
 default_hooks = dict(logger=dict(interval=100))

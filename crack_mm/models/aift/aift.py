@@ -74,11 +74,16 @@ class AIFT(DivergenceDetector):
 
     def _restore_patches(self, grey: Tensor) -> Tensor:
         level, unit = self._scaling(grey)
+        patches = (grey - level) / unit
         with self._precision(grey):
-            generated = self.generator(spectrum((grey - level) / unit, self.phase_radius), True)
-        if self.contrast:  # The mean is known, and an error in it would pass for darkness.
-            generated = generated - generated.mean((2, 3), keepdim=True)
-        return level + unit * generated
+            generated = self.generator(spectrum(patches, self.phase_radius), True)
+        spread, mean = torch.std_mean(generated, (2, 3), keepdim=True)
+        # On a surface smoother than any it has seen, the generator invents more texture than the
+        # spectrum has energy for, and that would be marked.
+        allowed = (patches.std((2, 3), keepdim=True) / spread.clamp(min=1e-6)).clamp(max=1)
+        texture = allowed * (generated - mean)
+        # With `contrast` the mean is known, and an error in it would pass for darkness.
+        return level + unit * (texture if self.contrast else texture + mean)
 
     def _scaling(self, grey: Tensor) -> tuple[Tensor | float, float]:
         return (grey.mean((2, 3), keepdim=True), self.contrast) if self.contrast else (0.5, 0.5)

@@ -43,7 +43,7 @@ class DecoderLevel(nn.Module):
     def forward(self, coarse: Tensor, skip: Tensor) -> Tensor:
         conv = self.merge.conv
         # Folding the norm gives the convolution a bias, which the fast form does not add.
-        if self.fast and conv.bias is None:
+        if self.fast and conv.bias is None and skip.is_cpu:
             merged = conv_upsampled_with_skip(coarse, skip, conv.weight)
             return self.refine(self.merge.activate(self.merge.norm(merged)))
         upsampled = F.interpolate(coarse, scale_factor=2)
@@ -59,7 +59,7 @@ class ResidualDeepSupDecoder(BinaryHead):
         filters: Channels of the decoder's levels at strides 1 to 16.
         residual_blocks: Blocks on each level but the finest, which has one more plain conv.
         threshold: Overrides the threshold that is stored with the weights.
-        fast: Skips the upsampled copies; see `conv_upsampled_with_skip`.
+        fast: On a CPU, skips the upsampled copies; see `conv_upsampled_with_skip`.
     """
 
     stored_threshold: Tensor
