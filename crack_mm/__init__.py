@@ -4,7 +4,13 @@ Importing this package makes its parts available in `mmseg.registry`. They load 
 first look-up, so commands that need no model never pay for importing torch.
 """
 
+import warnings
+from typing import Any
+
 from mmseg import registry as _registry
+
+# mmcv's compiled operators are optional, and no model here uses them.
+warnings.filterwarnings("ignore", message="Fail to import ``MultiScaleDeformableAttention")
 
 _LOCATIONS = {
     "MODELS": "crack_mm.models",
@@ -13,7 +19,7 @@ _LOCATIONS = {
     "TRANSFORMS": "crack_mm.datasets",
     "METRICS": "crack_mm.evaluation.metric",
     "HOOKS": "crack_mm.engine.hooks",
-    "LOOPS": "crack_mm.engine.adversarial",
+    "LOOPS": "crack_mm.engine.loops",
     "OPTIM_WRAPPER_CONSTRUCTORS": "crack_mm.engine.optimizers",
     "RUNNERS": "crack_mm.engine.runner",
 }
@@ -25,6 +31,14 @@ def _register_lazily() -> None:
         # A new list: the registries that have no location share one default list.
         registry._locations = [*registry._locations, module]
         registry._imported = False
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Predictor":
+        from crack_mm.inference.predictor import Predictor
+
+        return Predictor
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 _register_lazily()

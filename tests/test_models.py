@@ -13,7 +13,7 @@ from torch import nn
 
 from crack_mm.engine.config import load_config
 from crack_mm.errors import InputError
-from crack_mm.models import BCEDiceLoss, EfficientNetEncoder, MultiScaleTTA, precision
+from crack_mm.models import BCEDiceLoss, MultiScaleTTA, TimmEncoder, precision
 from crack_mm.ops.patches import mirror_pad
 from tests.runs import CONFIGS, TINY, build_model
 
@@ -53,7 +53,7 @@ def model(trained):
 
 def test_b5_has_the_papers_size_and_every_parameter_learns():
     model = build_model(CONFIGS / "effb5_cfd.py")
-    assert model.backbone.out_channels == [1, 144, 240, 384, 1056, 2048]
+    assert model.pyramid.channels == [1, 144, 240, 384, 1056, 2048]
     assert millions(model.backbone) == pytest.approx(28.34, abs=0.005)
     assert millions(model.decode_head, model.auxiliary_head) == pytest.approx(11.31, abs=0.005)
     losses = losses_of(model, batch(64, 64, labelled=True))
@@ -71,7 +71,7 @@ def test_the_skips_are_timms_expansions_with_weights_from_a_file(name, tmp_path)
         layer.register_forward_hook(lambda _, __, output: seen.append(output))
     images = torch.randn(1, 3, 64, 96) * 50
     reference(images)
-    encoder = EfficientNetEncoder(name, pretrained=str(tmp_path / "w.safetensors")).eval()
+    encoder = TimmEncoder(name, pretrained=str(tmp_path / "w.safetensors")).eval()
     encoder.init_weights()
     torch.testing.assert_close(encoder(images), [images, *seen], atol=0, rtol=1e-5)
 
@@ -79,7 +79,7 @@ def test_the_skips_are_timms_expansions_with_weights_from_a_file(name, tmp_path)
 @pytest.mark.parametrize("pretrained", [True, "missing.safetensors"])
 def test_weights_that_cannot_be_had_stop_the_run(pretrained):
     with pytest.raises(InputError, match=r"pretrained=FILE.*pretrained=False"):
-        EfficientNetEncoder("efficientnet_b1.ft_in1k", pretrained=pretrained).init_weights()
+        TimmEncoder("efficientnet_b1.ft_in1k", pretrained=pretrained).init_weights()
 
 
 def test_sync_bn_and_folding_keep_the_activations(model):
@@ -120,8 +120,9 @@ def test_tiles_blend_back_into_the_image_and_stay_within_their_size(monkeypatch)
     sizes = []
     monkeypatch.setattr(model, "_forward", lambda tile: sizes.append(tile.shape) or tile[:, :1])
     images = torch.randn(2, 3, 150, 97)
-    torch.testing.assert_close(model.slide_inference(images, None), images[:, :1])
-    assert sizes == [(2, 3, 61, 57)] * 6
+    blended = model.slide_inference(images, None)
+    torch.testing.assert_close(blended.sigmoid(), images[:, :1].sigmoid())
+    assert sizes == [(1, 3, 61, 57)] * 12
 
 
 def test_padding_mirrors():
@@ -147,6 +148,11 @@ class TestLoss:
         dice = 1 - (2 * (p * y).sum() + 1) / (p.sum() + y.sum() + 1)
         expected = nn.functional.binary_cross_entropy(p, y) + dice
         torch.testing.assert_close(BCEDiceLoss()(self.logits, target), expected)
+
+    def test_per_image_it_is_the_mean_of_the_images_own_losses(self):
+        alone = [BCEDiceLoss()(self.logits[i, None], self.target[i, None]) for i in (0, 1)]
+        both = BCEDiceLoss(per_image=True)(self.logits, self.target)
+        torch.testing.assert_close(both, sum(alone) / 2)
 
     def test_it_trains_towards_the_crack(self):
         right = (self.target[:, None] - 0.5) * 40
@@ -182,6 +188,13 @@ class TestTTA:
         views = [probabilities(MultiScaleTTA(model, [scale]), 45, 70) for scale in scales]
         torch.testing.assert_close(mean, sum(views) / 3)
         assert not torch.allclose(views[0], views[1])
+
+    def test_all_symmetries_make_the_answer_turn_with_the_image(self, model):
+        tta, data = MultiScaleTTA(model, symmetries=range(8)), batch(40, 40)
+        turned = batch(40, 40) | dict(inputs=[x.rot90(1, (1, 2)) for x in data["inputs"]])
+        with torch.no_grad():
+            first, second = (tta.test_step(d)[0].seg_logits.data for d in (data, turned))
+        torch.testing.assert_close(first.rot90(1, (1, 2)), second)
 
     def test_it_takes_a_stock_pipelines_views(self, model):
         views = [batch(45, 70), batch(45, 70)]

@@ -12,7 +12,7 @@ from crack_mm.ops.geometry import apply_symmetry, resize_any, resize_mask, resiz
 from crack_mm.ops.predictions import crack_probability
 from crack_mm.ops.ridges import suppress_non_maxima
 from crack_mm.ops.thinning import thin
-from crack_mm.ops.upconv import conv_upsampled_with_skip
+from crack_mm.ops.upconv import conv_upsampled_with_skip, split_weight
 
 seeds = st.integers(0, 10_000)
 
@@ -67,7 +67,9 @@ def test_the_fast_merge_equals_the_plain_one():
         torch.randn(6, 5, 3, 3),
     )
     plain = F.conv2d(torch.cat([F.interpolate(coarse, scale_factor=2), skip], 1), weight, padding=1)
-    torch.testing.assert_close(conv_upsampled_with_skip(coarse, skip, weight), plain)
+    torch.testing.assert_close(
+        conv_upsampled_with_skip(coarse, skip, *split_weight(weight, 3), None), plain
+    )
 
 
 def test_one_channel_holds_probabilities_and_two_hold_logits():

@@ -3,7 +3,7 @@
 from crack_mm.models.aift.aift import AIFT
 from crack_mm.models.aift.detector import MedianBaseline
 from crack_mm.models.aift.heads import DivergenceHead, LineDivergenceHead
-from crack_mm.models.backbones.efficientnet import EfficientNetEncoder
+from crack_mm.models.backbones.timm_encoder import TimmEncoder
 from crack_mm.models.decode_heads.binary import SideHead
 from crack_mm.models.decode_heads.residual import ResidualDeepSupDecoder
 from crack_mm.models.losses.adversarial import LogLikelihoodLoss, WassersteinLoss
@@ -16,12 +16,12 @@ __all__ = [
     "BCEDiceLoss",
     "DeepSupEncoderDecoder",
     "DivergenceHead",
-    "EfficientNetEncoder",
     "LineDivergenceHead",
     "LogLikelihoodLoss",
     "MedianBaseline",
     "MultiScaleTTA",
     "ResidualDeepSupDecoder",
     "SideHead",
+    "TimmEncoder",
     "WassersteinLoss",
 ]

@@ -24,3 +24,10 @@ def precision(device: torch.device, fast: bool, training: bool) -> AbstractConte
     if has_native_bfloat16(device):
         return torch.autocast(device.type, torch.bfloat16)
     return nullcontext()
+
+
+def describe_precision(device: torch.device, fast: bool) -> str:
+    """What a U-Net predicts in."""
+    if fast and device.type == "cuda":
+        return "float16"
+    return "bfloat16 decoder" if fast and has_native_bfloat16(device) else "float32"

@@ -44,7 +44,9 @@ def resize_mask(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 def _carry_over(source: np.ndarray, resized: np.ndarray) -> None:
-    pixels = zip(np.nonzero(source), source.shape, resized.shape, strict=True)
+    pixels = zip(
+        np.divmod(np.flatnonzero(source), source.shape[1]), source.shape, resized.shape, strict=True
+    )
     resized[tuple(_rescale(indices, old, new) for indices, old, new in pixels)] = True
 
 

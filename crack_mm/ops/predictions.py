@@ -10,9 +10,14 @@ def crack_probability(seg_logits: Tensor) -> Tensor:
 
     Despite its name, the field holds probabilities when C is 1. With two channels it holds logits.
     """
-    if len(seg_logits) > 2:
-        raise InputError(
-            f"The model predicts {len(seg_logits)} classes. Set num_classes=2 in its heads."
-        )
     values = seg_logits.float()
-    return values[0] if len(values) == 1 else values.softmax(0)[1]
+    return values[0] if len(values) == 1 else crack_logit(values[None])[0].sigmoid()
+
+
+def crack_logit(logits: Tensor) -> Tensor:
+    """(N, H, W) log odds of a crack, from a head's one channel or two."""
+    if logits.shape[1] > 2:
+        raise InputError(
+            f"The model predicts {logits.shape[1]} classes. Set num_classes=2 in its heads."
+        )
+    return logits[:, 1] - logits[:, 0] if logits.shape[1] == 2 else logits[:, 0]

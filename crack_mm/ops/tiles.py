@@ -1,10 +1,10 @@
 """Covering a large image with overlapping tiles, and blending them without seams."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-Window = tuple[slice, slice]
+Shape = tuple[int, int]
 
 
 def axis_tiles(length: int, largest: int, overlap: int) -> list[tuple[slice, np.ndarray]]:
@@ -24,11 +24,31 @@ def axis_tiles(length: int, largest: int, overlap: int) -> list[tuple[slice, np.
     return [(span, ramp / total[span]) for span in spans]
 
 
-def tiles(
-    shape: tuple[int, int], largest: tuple[int, int], overlap: tuple[int, int]
-) -> Iterator[tuple[Window, np.ndarray]]:
-    """Each tile's window and its (h, w) weights, row by row."""
-    down, across = (axis_tiles(*axis) for axis in zip(shape, largest, overlap, strict=True))
-    for rows, row_weights in down:
+def cut_tiles(
+    read_rows: Callable[[slice], np.ndarray], shape: Shape, largest: Shape, overlap: Shape
+) -> Iterator[np.ndarray]:
+    """An image's tiles, row by row. It reads one row of tiles at a time."""
+    down, across = map(axis_tiles, shape, largest, overlap)
+    for rows, _ in down:
+        band = read_rows(rows)
+        yield from (band[:, columns] for columns, _ in across)
+
+
+def blend_bands(
+    maps: Iterator[np.ndarray], shape: Shape, largest: Shape, overlap: Shape
+) -> Iterator[np.ndarray]:
+    """Takes the (h, w) map of each of `cut_tiles`, and gives strips as soon as they are final."""
+    down, across = map(axis_tiles, shape, largest, overlap)
+    if len(down) == len(across) == 1:
+        yield next(maps)
+        return
+    unfinished = np.zeros((0, shape[1]), np.float32)
+    next_tops = [*(rows.start for rows, _ in down[1:]), shape[0]]
+    for (rows, row_weights), next_top in zip(down, next_tops, strict=True):
+        band = np.zeros((len(row_weights), shape[1]), np.float32)
         for columns, column_weights in across:
-            yield (rows, columns), np.outer(row_weights, column_weights)
+            band[:, columns] += next(maps) * column_weights
+        band *= row_weights[:, None]
+        band[: len(unfinished)] += unfinished
+        finished, unfinished = np.split(band, [next_top - rows.start])
+        yield finished.clip(max=1, out=finished)

@@ -4,16 +4,21 @@ from torch import Tensor
 from torch.nn import functional as F
 
 
-def conv_upsampled_with_skip(coarse: Tensor, skip: Tensor, weight: Tensor) -> Tensor:
-    """`conv2d(cat([nearest_x2(coarse), skip]), weight, padding=1)` for a 3x3 `weight`.
+def split_weight(weight: Tensor, coarse_channels: int) -> tuple[Tensor, Tensor]:
+    """A 3x3 `weight` over `cat([nearest_x2(coarse), skip])`, as one weight for each of the two.
 
-    A convolution of a concatenation is a sum of two, so nothing is copied. Neighbouring taps on
-    an upsampled map read the same pixel, so they merge into a 4x4 transposed convolution of
-    stride 2, at 4/9 of the work.
+    Neighbouring taps on an upsampled map read the same pixel, so they merge into a 4x4 transposed
+    convolution of stride 2, at 4/9 of the work.
     """
-    split = coarse.shape[1]
-    taps = F.pad(weight[:, :split].flip(2, 3), (1, 1, 1, 1))
+    taps = F.pad(weight[:, :coarse_channels].flip(2, 3), (1, 1, 1, 1))
     taps = taps[:, :, 1:] + taps[:, :, :-1]
     taps = taps[..., 1:] + taps[..., :-1]
-    upsampled = F.conv_transpose2d(coarse, taps.transpose(0, 1), stride=2, padding=1)
-    return F.conv2d(skip, weight[:, split:], padding=1).add_(upsampled)
+    return taps.transpose(0, 1), weight[:, coarse_channels:]
+
+
+def conv_upsampled_with_skip(
+    coarse: Tensor, skip: Tensor, coarse_weight: Tensor, skip_weight: Tensor, bias: Tensor | None
+) -> Tensor:
+    """A convolution of a concatenation is a sum of two, so nothing is copied."""
+    upsampled = F.conv_transpose2d(coarse, coarse_weight, stride=2, padding=1)
+    return F.conv2d(skip, skip_weight, bias, padding=1).add_(upsampled)

@@ -13,10 +13,11 @@ from mmseg.structures import SegDataSample
 from torch import Tensor
 
 from crack_mm.errors import InputError
+from crack_mm.models.segmentors.stock_apis import KeepsItsReader
 from crack_mm.ops.patches import to_luma
 
 
-class DivergenceDetector(BaseSegmentor):
+class DivergenceDetector(KeepsItsReader, BaseSegmentor):
     """A segmentor whose subclass says what a photo would look like without its cracks."""
 
     out_channels = 1

@@ -67,7 +67,7 @@ class BinaryHead(BaseDecodeHead):
 
 @MODELS.register_module()
 class SideHead(BinaryHead):
-    """Deep supervision: a 1x1 convolution on the decoder level at stride `2 ** in_index`."""
+    """Deep supervision: a 1x1 convolution on decoder level `in_index`; 0 is the finest."""
 
     def __init__(
         self, in_channels: int, in_index: int, loss_decode: Any = None, output_bias: float = 0.0

@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from crack_mm.errors import InputError
 from crack_mm.models.decode_heads.binary import BinaryHead
-from crack_mm.ops.upconv import conv_upsampled_with_skip
+from crack_mm.ops.upconv import conv_upsampled_with_skip, split_weight
 
 
 def conv_bn_relu(in_channels: int, channels: int) -> ConvModule:
@@ -32,32 +32,44 @@ class ResidualBlock(nn.Module):
 
 
 class DecoderLevel(nn.Module):
-    """Nearest x2 of the level below, the skip beside it, a conv-BN-ReLU, and then `refine`."""
+    """The level below at twice its size, the skip beside it, a conv-BN-ReLU, and then `refine`."""
 
-    def __init__(self, in_channels: int, channels: int, refine: nn.Module, fast: bool) -> None:
+    def __init__(
+        self, coarse: int, skip: int, channels: int, refine: nn.Module, upsampling: str, fast: bool
+    ) -> None:
         super().__init__()
-        self.merge = conv_bn_relu(in_channels, channels)
+        self.merge = conv_bn_relu(coarse + skip, channels)
         self.refine = refine
+        self.coarse = coarse
+        self.upsampling = upsampling
+        self.splits = upsampling == "nearest" and skip > 0
         self.fast = fast
 
-    def forward(self, coarse: Tensor, skip: Tensor) -> Tensor:
-        conv = self.merge.conv
-        # Folding the norm gives the convolution a bias, which the fast form does not add.
-        if self.fast and conv.bias is None and skip.is_cpu:
-            merged = conv_upsampled_with_skip(coarse, skip, conv.weight)
+    def forward(self, coarse: Tensor, skip: Tensor | None) -> Tensor:
+        if self.fast and self.splits and skip is not None and skip.is_cpu:
+            weights = split_weight(self.merge.conv.weight, self.coarse)
+            merged = conv_upsampled_with_skip(coarse, skip, *weights, self.merge.conv.bias)
             return self.refine(self.merge.activate(self.merge.norm(merged)))
-        upsampled = F.interpolate(coarse, scale_factor=2)
-        return self.refine(self.merge(torch.cat([upsampled, skip], dim=1)))
+        upsampled = F.interpolate(coarse, scale_factor=2, mode=self.upsampling)
+        return self.refine(
+            self.merge(upsampled if skip is None else torch.cat([upsampled, skip], dim=1))
+        )
 
 
 @MODELS.register_module()
 class ResidualDeepSupDecoder(BinaryHead):
-    """Decodes six maps at strides 1 to 32, the first being the image, to logits at stride 1.
+    """Decodes maps at strides 1, 2, 4 and so on to logits at stride 1.
 
     Args:
-        in_channels: Channels of the six maps. The segmentor fills them in from the backbone.
-        filters: Channels of the decoder's levels at strides 1 to 16.
+        in_channels: Channels of the maps, with 0 for a missing one. The segmentor fills this and
+            `from_image` in from the backbone.
+        from_image: Whether the first map is the image, which then gets two convolutions.
+        filters: Channels of the decoder's levels, from stride 1 up. Those that the backbone is
+            too shallow for are left out.
         residual_blocks: Blocks on each level but the finest, which has one more plain conv.
+        upsampling: `nearest` or `bilinear`.
+        pixel_shuffle: Ends at stride 2, and gives each position there its four pixels' logits.
+            `filters` then starts at stride 2, and every level has residual blocks.
         threshold: Overrides the threshold that is stored with the weights.
         fast: On a CPU, skips the upsampled copies; see `conv_upsampled_with_skip`.
     """
@@ -69,6 +81,9 @@ class ResidualDeepSupDecoder(BinaryHead):
         in_channels: Sequence[int],
         filters: Sequence[int] = (16, 32, 64, 128, 256),
         residual_blocks: int = 2,
+        from_image: bool = True,
+        upsampling: str = "nearest",
+        pixel_shuffle: bool = False,
         threshold: float | None = None,
         loss_decode: Any = None,
         output_bias: float = 0.0,
@@ -76,6 +91,15 @@ class ResidualDeepSupDecoder(BinaryHead):
     ) -> None:
         if threshold is not None and not 0 < threshold < 1:
             raise InputError(f"model.decode_head.threshold is {threshold}. Set it between 0 and 1.")
+        if upsampling not in ("nearest", "bilinear"):
+            raise InputError(
+                f"model.decode_head.upsampling is {upsampling!r}, not nearest or bilinear."
+            )
+        if len(filters) < (levels := len(in_channels) - 1 - pixel_shuffle):
+            raise InputError(
+                f"model.decode_head.filters has {len(filters)} widths, but this backbone needs "
+                f"{levels}: one for each level."
+            )
         super().__init__(
             in_channels=list(in_channels),
             channels=filters[0],
@@ -86,19 +110,25 @@ class ResidualDeepSupDecoder(BinaryHead):
         )
         self.threshold = threshold
         self.register_buffer("stored_threshold", torch.tensor(0.5))
-        self.filters = list(filters)
-        self.image_skip = double_conv(in_channels[0], filters[0])
-        skips = [filters[0], *in_channels[1:-1]]
-        below = [*filters[1:], in_channels[-1]]
-        refiners = [conv_bn_relu(filters[0], filters[0])] + [
+        self.filters = filters = list(filters[:levels])
+        self.pixel_shuffle = pixel_shuffle
+        skips, below = list(in_channels[1:-1]), [*filters[1:], in_channels[-1]]
+        refiners: list[nn.Module] = []
+        if not pixel_shuffle:
+            self.image_skip = (
+                double_conv(in_channels[0], filters[0]) if from_image else nn.Identity()
+            )
+            skips.insert(0, filters[0] if from_image else in_channels[0])
+            refiners.append(conv_bn_relu(filters[0], filters[0]))
+        refiners += [
             nn.Sequential(*(ResidualBlock(width) for _ in range(residual_blocks)))
-            for width in filters[1:]
+            for width in filters[len(refiners) :]
         ]
         self.levels = nn.ModuleList(
-            DecoderLevel(coarse + skip, width, refine, fast)
+            DecoderLevel(coarse, skip, width, refine, upsampling, fast)
             for coarse, skip, width, refine in zip(below, skips, filters, refiners, strict=True)
         )
-        self.conv_seg = nn.Conv2d(filters[0], 1, 3, padding=1)
+        self.conv_seg = nn.Conv2d(filters[0], 4 if pixel_shuffle else 1, 3, padding=1)
 
     @property
     def threshold(self) -> float:
@@ -109,13 +139,17 @@ class ResidualDeepSupDecoder(BinaryHead):
     def threshold(self, value: float | None) -> None:
         self._threshold = value
 
-    def decode(self, maps: Sequence[Tensor]) -> list[Tensor]:
+    def decode(self, maps: Sequence[Any]) -> list[Tensor]:
         """The output of every level, finest first."""
-        skips = [self.image_skip(maps[0]), *maps[1:-1]]
+        skips = maps[1:-1] if self.pixel_shuffle else [self.image_skip(maps[0]), *maps[1:-1]]
         outputs = [maps[-1]]
         for level, skip in zip(reversed(self.levels), reversed(skips), strict=True):
             outputs.insert(0, level(outputs[0], skip))
         return outputs[:-1]
 
-    def forward(self, maps: Sequence[Tensor]) -> Tensor:
+    def cls_seg(self, feat: Tensor) -> Tensor:
+        logits = super().cls_seg(feat)
+        return F.pixel_shuffle(logits, 2) if self.pixel_shuffle else logits
+
+    def forward(self, maps: Sequence[Any]) -> Tensor:
         return self.cls_seg(self.decode(maps)[0])

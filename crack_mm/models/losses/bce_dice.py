@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from crack_mm.ops import CRACK, IGNORE
+from crack_mm.ops.predictions import crack_logit
 
 
 @MODELS.register_module()
@@ -15,10 +16,17 @@ class BCEDiceLoss(nn.Module):
 
     The sums run over the batches of all ranks, so the loss does not depend on their number.
     Ignored pixels are masked by multiplication, since indexing would synchronise with the host.
+
+    Args:
+        per_image: Takes the mean of each image's own Dice term, so that a hairline counts as much
+            as a wide crack.
     """
 
-    def __init__(self, loss_weight: float = 1.0, loss_name: str = "loss_bce_dice") -> None:
+    def __init__(
+        self, loss_weight: float = 1.0, loss_name: str = "loss_bce_dice", per_image: bool = False
+    ) -> None:
         super().__init__()
+        self.per_image = per_image
         self.loss_weight = loss_weight
         self.loss_name = loss_name
 
@@ -30,8 +38,7 @@ class BCEDiceLoss(nn.Module):
         ignore_index: int = IGNORE,
     ) -> Tensor:
         """`logits` is (N, 1, H, W), or (N, 2, H, W) from a stock head; `target` is (N, H, W)."""
-        logits = logits.float()
-        logits = logits[:, 1] - logits[:, 0] if logits.shape[1] == 2 else logits.squeeze(1)
+        logits = crack_logit(logits.float())
         target = target.reshape(logits.shape)
         counted = (target != ignore_index).float()
         if weight is not None:
@@ -40,9 +47,11 @@ class BCEDiceLoss(nn.Module):
         probability = logits.sigmoid()
         entropy = F.binary_cross_entropy_with_logits(logits, crack, reduction="none")
         terms = (entropy, probability * crack, probability + crack)
-        sums = torch.stack([counted.sum(), *((term * counted).sum() for term in terms)])
+        each = torch.stack([counted.sum((1, 2)), *((term * counted).sum((1, 2)) for term in terms)])
+        sums = each.sum(1)
         pixels, entropy, overlap, total = _sum_over_ranks(sums) if self.training else sums
-        dice = 1 - (2 * overlap + 1) / (total + 1)
+        overlap, total = each[2:] if self.per_image else (overlap, total)
+        dice = (1 - (2 * overlap + 1) / (total + 1)).mean()
         return self.loss_weight * (entropy / pixels.clamp(min=1) + dice)
 
 

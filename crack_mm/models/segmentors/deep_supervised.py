@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import Any
 
+import numpy as np
 import torch
 from mmseg.models import EncoderDecoder
 from mmseg.registry import MODELS
@@ -10,24 +11,33 @@ from mmseg.structures import SegDataSample
 from mmseg.utils import add_prefix
 from torch import Tensor
 
+from crack_mm.models.backbones.norms import separate_activations
+from crack_mm.models.backbones.pyramid import STRIDE, Pyramid
 from crack_mm.models.precision import precision
+from crack_mm.models.segmentors.stock_apis import KeepsItsReader
 from crack_mm.ops.patches import mirror_pad, to_luma
-from crack_mm.ops.tiles import tiles
+from crack_mm.ops.tiles import blend_bands, cut_tiles
 
-STRIDE = 32
+CERTAIN = 1e-7  # Probabilities stay this far from 0 and 1, so that logits are finite.
 
 
 @MODELS.register_module()
-class DeepSupEncoderDecoder(EncoderDecoder):
+class DeepSupEncoderDecoder(KeepsItsReader, EncoderDecoder):
     """An `EncoderDecoder` whose auxiliary heads read the decoder's levels, not the encoder's.
 
     It takes RGB of any size. A backbone with `in_channels=1` gets the luma, so the colour mode
-    belongs to the model and any model runs on any data set.
+    belongs to the model and any model runs on any data set. The backbone may be any that
+    gives maps at several strides.
 
     Args:
         fast: Channels-last, mixed precision where the device has it, and the decoder's fast
             form. False gives plain float32. Checkpoints are the same either way.
+
+    Attributes:
+        predictor: While `PredictorHook` sets it, `test_step` goes through this `Predictor`.
     """
+
+    predictor: Any = None
 
     def __init__(
         self,
@@ -41,6 +51,7 @@ class DeepSupEncoderDecoder(EncoderDecoder):
         pretrained: str | None = None,
         init_cfg: dict | None = None,
     ) -> None:
+        self.in_channels = backbone.get("in_channels", 3)
         super().__init__(
             backbone,
             {"fast": fast, **decode_head},
@@ -56,19 +67,27 @@ class DeepSupEncoderDecoder(EncoderDecoder):
             torch.nn.Module.to(self, memory_format=torch.channels_last)
 
     def _init_decode_head(self, decode_head: dict) -> None:
-        super()._init_decode_head({"in_channels": self.backbone.out_channels, **decode_head})
+        separate_activations(self.backbone)
+        self.pyramid = Pyramid.of(self.backbone, self.in_channels)
+        inferred = dict(
+            in_channels=self.pyramid.channels, from_image=self.pyramid.indices[0] is None
+        )
+        super()._init_decode_head(inferred | decode_head)
 
     def _init_auxiliary_head(self, auxiliary_head: list[dict] | None) -> None:
+        """A shallow backbone has fewer levels, and so gets fewer heads."""
         widths = self.decode_head.filters
-        heads = [{"in_channels": widths[h["in_index"]], **h} for h in auxiliary_head or []]
-        super()._init_auxiliary_head(heads or None)
+        heads = [head for head in auxiliary_head or [] if head["in_index"] < len(widths)]
+        super()._init_auxiliary_head(
+            [{"in_channels": widths[h["in_index"]], **h} for h in heads] or None
+        )
 
-    def extract_feat(self, inputs: Tensor) -> list[Tensor]:
-        if self.backbone.in_channels == 1:
+    def extract_feat(self, inputs: Tensor) -> list[Tensor | None]:
+        if self.in_channels == 1:
             inputs = to_luma(inputs)
         if self.fast:
             inputs = inputs.to(memory_format=torch.channels_last)
-        return super().extract_feat(inputs)
+        return self.pyramid.arrange(inputs, self.backbone(inputs))
 
     def loss(self, inputs: Tensor, data_samples: list[SegDataSample]) -> dict[str, Tensor]:
         with self._precision(inputs):
@@ -79,17 +98,30 @@ class DeepSupEncoderDecoder(EncoderDecoder):
             losses.update(self._auxiliary_head_forward_train(levels, data_samples))
         return losses
 
+    def test_step(self, data: dict) -> list[SegDataSample]:
+        if self.predictor is None:
+            return super().test_step(data)
+        photos = [image.flip(0).permute(1, 2, 0).cpu().numpy() for image in data["inputs"]]
+        results = zip(self.predictor.map_pixels(photos), data["data_samples"], strict=True)
+        return [self.postprocess_result(_logits(map_), [sample])[0] for map_, sample in results]
+
     def slide_inference(self, inputs: Tensor, batch_img_metas: Any) -> Tensor:
         """Blended tiles of at most `crop_size`. The stock method takes quadratic time."""
         (height, width), (down, across) = self.test_cfg.crop_size, self.test_cfg.stride
-        shape = inputs.shape[2], inputs.shape[3]
-        logits = inputs.new_zeros((len(inputs), 1, *shape))
-        for (rows, columns), weights in tiles(
-            shape, (height, width), (height - down, width - across)
-        ):
-            tile = self._forward(inputs[..., rows, columns])
-            logits[..., rows, columns] += tile * torch.from_numpy(weights).to(tile.device)
-        return logits
+        if inputs.shape[2] <= height and inputs.shape[3] <= width:
+            return self._forward(inputs)
+        layout = (
+            (inputs.shape[2], inputs.shape[3]),
+            (height, width),
+            (height - down, width - across),
+        )
+        blended = []
+        for image in inputs.permute(0, 2, 3, 1):
+            tiles: Any = cut_tiles(image.__getitem__, *layout)
+            logits = (self._forward(tile.permute(2, 0, 1)[None])[0, 0] for tile in tiles)
+            bands = blend_bands((tile.detach().sigmoid().cpu().numpy() for tile in logits), *layout)
+            blended.append(_logits(np.concatenate(list(bands))))
+        return torch.cat(blended).to(inputs.device)
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: Any) -> Tensor:
         return self._forward(inputs)
@@ -106,3 +138,7 @@ class DeepSupEncoderDecoder(EncoderDecoder):
 
     def _precision(self, inputs: Tensor) -> AbstractContextManager:
         return precision(inputs.device, self.fast, self.training)
+
+
+def _logits(probability: np.ndarray) -> Tensor:
+    return torch.from_numpy(probability).logit(CERTAIN)[None, None]

@@ -1,0 +1,41 @@
+"""A mask at one bit a pixel, so that a whole orthomosaic's fits in memory."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+BAND_PIXELS = 1 << 23
+
+
+def row_bands(shape: tuple[int, int], least: int = 512) -> Iterator[slice]:
+    """Strips that cover an image, each small enough to work on whole."""
+    height = least * max(1, BAND_PIXELS // (least * shape[1]))
+    return (slice(top, min(top + height, shape[0])) for top in range(0, shape[0], height))
+
+
+class BitMask:
+    """Filled from the top with `append`, and read by slices of rows or at points."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.shape = shape
+        self._bits = np.zeros((shape[0], -(-shape[1] // 8)), np.uint8)
+        self._filled = 0
+
+    @classmethod
+    def of(cls, mask: np.ndarray) -> "BitMask":
+        packed = cls((mask.shape[0], mask.shape[1]))
+        packed.append(mask)
+        return packed
+
+    def append(self, band: np.ndarray) -> None:
+        self._bits[self._filled : self._filled + len(band)] = np.packbits(band, axis=1)
+        self._filled += len(band)
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        return np.unpackbits(self._bits[rows], axis=1, count=self.shape[1]).view(bool)
+
+    def at(self, x: float, y: float) -> bool:
+        """Whether the pixel whose centre is nearest is set. Outside the image none is."""
+        row, column = round(y), round(x)
+        inside = 0 <= row < self.shape[0] and 0 <= column < self.shape[1]
+        return inside and bool(self._bits.item(row, column >> 3) & 128 >> (column & 7))
