@@ -1,15 +1,19 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from crack_mm.cli import main
+from crack_mm.engine.work_dir import last_checkpoint
 from crack_mm.synthetic.pavement import write_data_set
-from tests.runs import TINY, forget_runners
+from tests.runs import TINY, TINY_AIFT, forget_runners
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side instead.
 os.environ["HF_HUB_OFFLINE"] = "1"  # No test may download, or find weights in a cache.
 os.environ["HF_HUB_CACHE"] = str(Path(__file__).with_name("no_weights"))
+os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp()  # Nor a compiled graph.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -50,6 +54,22 @@ def trained(tmp_path_factory, own_data):
     options = ["--cfg-options", "train_cfg.max_epochs=20", "default_hooks.checkpoint.interval=20"]
     assert not main(["train", str(TINY), f"--data-root={own_data}", f"--work-dir={work}", *options])
     return work / "epoch_20.pth"
+
+
+@pytest.fixture(scope="session")
+def trained_aift(tmp_path_factory, own_data):
+    work = tmp_path_factory.mktemp("aift")
+    forget_runners()
+    assert not main(
+        ["train", str(TINY_AIFT), f"--data-root={own_data}/train/images", f"--work-dir={work}"]
+    )
+    return last_checkpoint(work)
+
+
+@pytest.fixture
+def empty_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "crack_mm"
 
 
 @pytest.fixture(scope="session")

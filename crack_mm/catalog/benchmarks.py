@@ -11,6 +11,8 @@ from crack_mm.io.files import fold, list_files
 from crack_mm.io.images import is_image
 from crack_mm.io.masks import is_mask_file
 
+CENTRELINE_SETS = ("CrackTree260", "CrackLS315", "CRKWH100", "Stone331", "Cracktree200")
+
 
 @dataclass(frozen=True)
 class SplitLayout:

@@ -1,5 +1,6 @@
 """Finding users' files, and writing ours whole or not at all."""
 
+import hashlib
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -45,13 +47,13 @@ def folder_words(relative: Path) -> list[str]:
     return re.findall(r"[^\W_]+", fold(str(relative.parent)))
 
 
-def output_names(photos: Sequence[Path]) -> list[Path]:
-    """A distinct relative `.png` path for each photo.
+def output_names(photos: Sequence[Path], root: Path | None = None) -> list[Path]:
+    """A distinct relative `.png` path for each photo, below `root` or their common folder.
 
     Photos that differ only in their suffix keep it: `1.jpg.png` and `1.png.png`.
     """
     absolute = [photo.absolute() for photo in photos]
-    root = os.path.commonpath([photo.parent for photo in absolute])
+    root = root or Path(os.path.commonpath([photo.parent for photo in absolute]))
     relative = [photo.relative_to(root) for photo in absolute]
     short = [path.with_suffix(".png") for path in relative]
     long = [Path(f"{path}.png") for path in relative]
@@ -71,6 +73,27 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def new_shelf(folder: Path) -> Path:
+    """Makes a folder inside `folder` for what an earlier run has left in the way."""
+    shelves = (folder / f"earlier_run_{number}" for number in count(1))
+    shelf = next(path for path in shelves if not path.exists())
+    shelf.mkdir()
+    return shelf
+
+
+def not_a_formula(cell: Any) -> Any:
+    """Keeps a spreadsheet from running users' text."""
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]", cell) else cell
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -13,8 +13,12 @@ def is_map_file(path: Path) -> bool:
     return is_image(path) or path.suffix.lower() == ".npy"
 
 
+def to_bytes(probability: np.ndarray) -> np.ndarray:
+    return np.rint(probability * 255).astype(np.uint8)
+
+
 def write_map(path: Path, probability: np.ndarray) -> None:
-    write_image(path, np.rint(probability * 255).astype(np.uint8))
+    write_image(path, to_bytes(probability))
 
 
 def read_map(path: Path) -> np.ndarray:

@@ -33,7 +33,7 @@ def read_mask_values(path: Path) -> np.ndarray:
             return _from_deep(np.asarray(image))
         if image.mode in ("1", "L") and not image.has_transparency_data:
             return np.asarray(image if image.mode == "L" else image.convert("L"))
-        return _from_colour(image)
+        return from_colour(image)
 
 
 def _read_cfd(path: Path) -> np.ndarray:
@@ -55,7 +55,7 @@ def _from_deep(pixels: np.ndarray) -> np.ndarray:
     return pixels.astype(np.int32)
 
 
-def _from_colour(image: Image.Image) -> np.ndarray:
+def from_colour(image: Image.Image) -> np.ndarray:
     red, green, blue, alpha = cv2.split(np.asarray(image.convert("RGBA")))
     coloured, clear = (red != green) | (green != blue), alpha < 128
     if not (coloured.any() or clear.any()):
@@ -114,16 +114,16 @@ class MaskSurvey:
 
 def survey_mask(path: Path) -> MaskSurvey:
     values = read_mask_values(path)
-    counts = _count(values)
+    counts = count_values(values)
     flat = {}
     if len(counts) > 2:
         levels = values if values.dtype == np.uint8 else values.astype(np.float64)
-        flat = _count(values[cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, None) == 0])
+        flat = count_values(values[cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, None) == 0])
     lossy = path.suffix.lower() in (".jpg", ".jpeg", ".jfif")
     return MaskSurvey((values.shape[0], values.shape[1]), counts, flat, lossy)
 
 
-def _count(values: np.ndarray) -> dict[int, int]:
+def count_values(values: np.ndarray) -> dict[int, int]:
     """Sorts only what differs from the first pixel, which is nearly always background."""
     if not values.size:
         return {}

@@ -1,0 +1,1 @@
+"""From pixels to probabilities: one network, its back ends, tiles, and model files."""
