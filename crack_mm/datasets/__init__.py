@@ -2,7 +2,17 @@
 
 from crack_mm.datasets import public, samplers
 from crack_mm.datasets.crack import CrackDataset
+from crack_mm.datasets.generated import GeneratedDataset
 from crack_mm.datasets.sound_patches import SoundPatchDataset
-from crack_mm.datasets.transforms import augmenting, loading
+from crack_mm.datasets.transforms import augmenting, loading, painting
 
-__all__ = ["CrackDataset", "SoundPatchDataset", "augmenting", "loading", "public", "samplers"]
+__all__ = [
+    "CrackDataset",
+    "GeneratedDataset",
+    "SoundPatchDataset",
+    "augmenting",
+    "loading",
+    "painting",
+    "public",
+    "samplers",
+]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 from mmengine.dataset import BaseDataset
 from mmengine.logging import print_log
 from mmseg.registry import DATASETS
@@ -13,10 +14,14 @@ from mmseg.registry import DATASETS
 from crack_mm.catalog.audit import Audit, Checked
 from crack_mm.catalog.examples import Settings
 from crack_mm.errors import InputError
+from crack_mm.ops import CRACK
 from crack_mm.ops.geometry import SYMMETRIES
+from crack_mm.ops.thinning import thin
 
 # A photo counts once in an epoch for each of these that it holds.
 PIXELS_PER_VISIT = 1_000_000
+SAMPLED_LABELS = 8
+LINE_SHARE = 0.65  # Thinning keeps 0.7 or more of a drawn 1 px line, and half of a 2 px one.
 
 
 @DATASETS.register_module()
@@ -72,15 +77,27 @@ class CrackDataset(BaseDataset):
         if self._fully_initialized:
             return
         super().full_init()
-        photos = sorted({info["img_path"] for info in self.data_list})
-        used = len(photos)
-        name = self.audit.title(self.split, used)
-        self._metainfo.update(name=name, split=self.split, photos=list(map(_checksum, photos)))
-        print_log(f"{name}, {self.split}: {used} pairs; {self.audit.reader}.", "current")
+        self._metainfo.update(self.describe({info["img_path"] for info in self.data_list}))
+
+    def describe(self, photos: set[str]) -> dict[str, Any]:
+        """Logs, and returns for a checkpoint's record, what a run on these photos works with."""
+        name = self.audit.title(self.split, len(photos))
+        print_log(f"{name}, {self.split}: {len(photos)} pairs; {self.audit.reader}.", "current")
+        record = dict(name=name, split=self.split, photos=list(map(_checksum, sorted(photos))))
+        return record if self.test_mode else record | dict(centrelines=self._has_centrelines())
+
+    def _has_centrelines(self) -> bool:
+        """Whether the labels trace cracks with a line, and so say nothing about their widths."""
+        cracked = [item for item in self.audit.split(self.split).checked if item.crack_pixels]
+        sample = cracked[:: len(cracked) // SAMPLED_LABELS + 1]
+        masks = (self.audit.reader.target(item.example, item.shape) == CRACK for item in sample)
+        line_pixels = sum(np.count_nonzero(thin(mask)) for mask in masks)
+        return bool(line_pixels > LINE_SHARE * sum(item.crack_pixels for item in sample))
 
     def load_data_list(self) -> list[dict]:
         checked = self.audit.sound_split(self.split).checked
-        if not self.test_mode and not any(item.crack_pixels for item in checked):
+        needs_cracks = not (self.test_mode or isinstance(self, CrackFreeDataset))
+        if needs_cracks and not any(item.crack_pixels for item in checked):
             raise InputError(
                 f"No training label in {self.data_root} marks a crack ({self.audit.reader}). "
                 "`crack-mm check` shows how the labels are read."

@@ -1,6 +1,7 @@
 """The order of training samples, and their division among ranks."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from mmengine.dataset import DefaultSampler
@@ -37,9 +38,22 @@ class PhotoWindowSampler(DefaultSampler):
 
     Photos enter a sliding window in random order, and samples are drawn from the whole window.
     A data set that fits in the cache gets the plain shuffle.
+
+    Args:
+        endless: Goes on from epoch to epoch, for a schedule that counts steps.
     """
 
+    def __init__(self, *arguments: Any, endless: bool = False, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.endless = endless
+
     def __iter__(self) -> Iterator[int]:
+        yield from self._one_epoch()
+        while self.endless:
+            self.set_epoch(self.epoch + 1)
+            yield from self._one_epoch()
+
+    def _one_epoch(self) -> Iterator[int]:
         if not (self.shuffle and isinstance(self.dataset, CrackDataset | SoundPatchDataset)):
             return super().__iter__()
         entries = self.dataset.data_list

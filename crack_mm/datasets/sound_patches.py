@@ -54,9 +54,10 @@ class SoundPatchDataset(BaseDataset):
                 f"These photos are smaller than a patch of {side} px. Remove them, or lower "
                 f"patch_size:\n{listing(small)}"
             )
-        self._metainfo = self.photos.metainfo | dict(
-            name=audit.title(split, len(checked)), split=split
-        )
+        record = self.photos.describe({str(item.example.photo) for item in checked})
+        self._metainfo = (
+            self.photos.metainfo | record | dict(centrelines=False)
+        )  # It sees no label.
         entries = []
         for item, corners in zip(
             checked, map_all_files(self._corners, checked, "Finding sound patches"), strict=True

@@ -6,8 +6,14 @@ from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
 from crack_mm.errors import InputError
-from crack_mm.ops import IGNORE
+from crack_mm.ops import CRACK, IGNORE
 from crack_mm.ops.geometry import SYMMETRIES, apply_symmetry, resize_photo, resize_target
+
+CRACK_TRIES = 20
+
+
+def next_generator() -> np.random.Generator:
+    return np.random.default_rng(np.random.randint(2**31))
 
 
 @TRANSFORMS.register_module()
@@ -19,18 +25,22 @@ class RandomZoomCrop(BaseTransform):
 
     Args:
         zoom: The range of magnification, drawn evenly on a log scale.
+        on_crack: The share of squares that are drawn again until they hold a crack.
     """
 
-    def __init__(self, size: int, zoom: tuple[float, float] = (0.7, 1.4)) -> None:
+    def __init__(
+        self, size: int, zoom: tuple[float, float] = (0.7, 1.4), on_crack: float = 0
+    ) -> None:
         if not isinstance(size, int) or size < 32:
             raise InputError(f"RandomZoomCrop's size is {size}. Give one number, 32 or more.")
         self.size = size
         self.zoom = zoom
+        self.on_crack = on_crack
 
     def transform(self, results: dict) -> dict:
         photo, target = results["img"], results["gt_seg_map"]
         side = round(self.size / np.exp(np.random.uniform(*np.log(self.zoom))))
-        top, left = (np.random.randint(max(0, length - side) + 1) for length in target.shape)
+        top, left = self._corner(target, side)
         window = np.s_[top : top + side, left : left + side]
         photo, target = photo[window], target[window]
         rows, columns = (round(length * self.size / side) or 1 for length in target.shape)
@@ -40,6 +50,15 @@ class RandomZoomCrop(BaseTransform):
         results["gt_seg_map"] = cv2.copyMakeBorder(target, *pad, cv2.BORDER_CONSTANT, value=IGNORE)
         results["img_shape"] = (self.size, self.size)
         return results
+
+    def _corner(self, target: np.ndarray, side: int) -> tuple[int, int]:
+        """Draws again until the square holds a crack, which spares a search of the whole label."""
+        wants_crack = self.on_crack and np.random.rand() < self.on_crack
+        for _ in range(CRACK_TRIES if wants_crack else 1):
+            top, left = (np.random.randint(max(0, length - side) + 1) for length in target.shape)
+            if wants_crack and (target[top : top + side, left : left + side] == CRACK).any():
+                break
+        return top, left
 
 
 @TRANSFORMS.register_module()
@@ -76,7 +95,7 @@ class RandomLighting(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         photo = results["img"]
-        rng = np.random.default_rng(np.random.randint(2**31))
+        rng = next_generator()
         gain = rng.uniform(*self.contrast)
         shift = (1 - gain) * photo.mean() + rng.uniform(-self.brightness, self.brightness)
         grain = rng.standard_normal(photo.shape[:2], np.float32) * rng.uniform(0, self.noise)

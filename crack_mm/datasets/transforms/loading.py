@@ -8,11 +8,13 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
+from crack_mm import registry
 from crack_mm.datasets.cache import PixelCache
 from crack_mm.io.images import read_photo
 from crack_mm.ops.geometry import resize_photo
 
 
+@registry.TRANSFORMS.register_module("LoadImageFromFile")
 @TRANSFORMS.register_module()
 class LoadPhoto(BaseTransform):
     """Reads `img_path` and writes `img`, `img_shape` and `ori_shape`.
