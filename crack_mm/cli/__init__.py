@@ -9,9 +9,12 @@ from crack_mm.errors import InputError
 
 COMMANDS = {
     "demo": "Generate pavement, train on it, test, and draw the results.",
+    "predict": "Find and measure the cracks in photos, and write a report.",
+    "measure": "Measure the cracks in masks.",
     "check": "Show how a data folder is read, and what is wrong with it.",
     "train": "Train a config.",
     "test": "Score a checkpoint on a test set.",
+    "export": "Write a checkpoint as a small model file, or as ONNX.",
     "score": "Score saved probability maps against labels.",
     "repeat": "Train and test a config over several seeds.",
     "table": "Make a table from result files.",
@@ -38,7 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (KeyError, TypeError) as error:
         if not any(fault in str(error) for fault in _CONFIG_FAULTS):
             raise
-        return _fail(f"The config names something unknown: {error.args[0].split('. Please')[0]}")
+        fault = error.args[0].split(". Please")[0]
+        extra = ". Is the `mmpretrain` extra installed?" if "mmpretrain." in fault else ""
+        return _fail(f"The config names something unknown: {fault}{extra}")
     except KeyboardInterrupt:
         return 130
     return 0

@@ -24,7 +24,10 @@ def run(args: Namespace) -> None:
     print("Training a small U-Net on 40 generated photos. This takes about two minutes on a CPU.")
     _command("train", *shared, *epochs)
     _command("test", *shared, last_checkpoint(args.work_dir), "--tta", "--show-dir", pictures)
-    print(f"The pictures are in {pictures}")
+    print(f"The pictures are in {pictures}. Now the starter model inspects the test photos.")
+    _command(
+        "predict", data / "test" / "images", "--out", args.work_dir / "results", "--mm-per-px", 1
+    )
 
 
 def _command(*arguments: object) -> None:

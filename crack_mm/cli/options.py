@@ -1,13 +1,13 @@
 """Flags that several commands share."""
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config, DictAction
 
-from crack_mm.engine.config import load_config, share_data_settings, use_test_set
+from crack_mm.engine.config import load_config, use_test_set
+from crack_mm.engine.shorthands import apply_shorthands
 
 _DATA_FLAGS = ("data_root", "images", "labels", "crack", "ignore", "holdout", "allow_partial")
 
@@ -44,7 +44,7 @@ def add_data_flags(parser: ArgumentParser) -> None:
 
 
 def add_config_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("config", type=Path, help="a config file")
+    parser.add_argument("config", type=Path, help="a config file, or a shipped one's name")
     parser.add_argument("--data-root", type=_absolute, metavar="DIR", help="the data set's folder")
     parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
     parser.add_argument(
@@ -73,10 +73,8 @@ def configure(args: Namespace, test_set: str | None = None) -> Config:
     if test_set:
         use_test_set(cfg, test_set)
         cfg.merge_from_dict(args.cfg_options or {})
-    share_data_settings(cfg, data_settings(args))
+    apply_shorthands(cfg, data_settings(args))
     cfg.work_dir = args.work_dir or cfg.work_dir
-    # mmcv's compiled operators are optional, and no model here uses them.
-    warnings.filterwarnings("ignore", message="Fail to import ``MultiScaleDeformableAttention")
     return cfg
 
 

@@ -9,7 +9,7 @@ from crack_mm.evaluation.protocols import PROTOCOLS
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_config_flags(parser)
-    parser.add_argument("checkpoint", type=Path, help="a .pth file")
+    parser.add_argument("checkpoint", type=Path, help="a checkpoint, a model file, or `starter`")
     parser.add_argument("--dataset", metavar="NAME", help="test on this data set, such as stone331")
     parser.add_argument("--protocol", choices=PROTOCOLS, help="default: the config's")
     parser.add_argument("--tta", action="store_true", help="average over several scales")

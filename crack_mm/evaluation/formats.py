@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from crack_mm.evaluation.tables import Cell, Spread, Table
+from crack_mm.io.files import not_a_formula
 
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
@@ -45,7 +46,7 @@ def to_csv(table: Table) -> str:
     def fields(index: int, cell: Cell) -> list[object]:
         if isinstance(cell, Spread):
             return [cell.mean, cell.deviation]
-        return [cell, None] if index in scores else [_not_a_formula(cell)]
+        return [cell, None] if index in scores else [not_a_formula(cell)]
 
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -53,10 +54,6 @@ def to_csv(table: Table) -> str:
     writer.writerow(name for pair in names for name in pair)
     writer.writerows([f for i, cell in enumerate(row) for f in fields(i, cell)] for row in rows)
     return text.getvalue()
-
-
-def _not_a_formula(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]", cell) else cell
 
 
 def _texts(table: Table, escape: Callable[[str], str], plus_minus: str) -> list[list[str]]:

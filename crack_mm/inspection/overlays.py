@@ -1,12 +1,14 @@
 """Labels and predictions drawn so that a 1 px crack can be seen at any image size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
 from crack_mm.ops import CRACK, IGNORE
+from crack_mm.ops.bitmask import BitMask, row_bands
 from crack_mm.ops.counts import dilate
 from crack_mm.ops.geometry import resize_any, resize_photo
 
@@ -15,8 +17,11 @@ Colour = tuple[int, int, int]
 FOUND: Colour = (86, 180, 233)
 MISSED: Colour = (240, 228, 66)
 FALSE_ALARM: Colour = (213, 94, 0)
+MARKED: Colour = (255, 70, 0)
 IGNORED: Colour = (70, 40, 90)
 CAPTION = 24
+OVERLAY_SIDE = 2048
+NUMBERED = 200  # More numbers would hide the photo.
 
 
 def overlay(
@@ -27,6 +32,37 @@ def overlay(
     for mask, colour in layers:
         picture[resize_any(mask, (picture.shape[0], picture.shape[1]))] = colour
     return picture
+
+
+def numbered_overlay(
+    read_rows: Callable[[slice], np.ndarray], mask: BitMask, cracks: Sequence[dict[str, Any]]
+) -> np.ndarray:
+    """The photo, at most `OVERLAY_SIDE` long, with its mask tinted and its cracks numbered."""
+    zoom = min(1, OVERLAY_SIDE / max(mask.shape))
+    width = max(1, round(zoom * mask.shape[1]))
+    strips = []
+    for rows in row_bands(mask.shape):
+        shape = max(1, round(zoom * rows.stop) - round(zoom * rows.start)), width
+        strip, marked = resize_photo(read_rows(rows), shape), mask[rows]
+        at = np.flatnonzero(marked if zoom == 1 else resize_any(marked, shape))
+        pixels = strip.reshape(-1, 3)
+        pixels[at] = pixels[at] // 4 + np.array(MARKED, np.uint8) // 4 * 3
+        strips.append(strip)
+    picture = np.concatenate(strips)
+    size = float(np.clip(max(picture.shape) / 1100, 0.5, 1.2))
+    for crack in cracks[:NUMBERED][::-1]:
+        _draw_number(picture, str(crack["crack"]), zoom * crack["x"], zoom * crack["y"], size)
+    return picture
+
+
+def _draw_number(picture: np.ndarray, text: str, x: float, y: float, size: float) -> None:
+    """Beside the point, so that the crack stays in view, and never outside the picture."""
+    font = cv2.FONT_HERSHEY_SIMPLEX
+    (width, height), _ = cv2.getTextSize(text, font, size, 1)
+    left = max(0, min(int(x) + 5, picture.shape[1] - width - 4))
+    top = max(0, min(int(y) + 5, picture.shape[0] - height - 4))
+    cv2.rectangle(picture, (left, top), (left + width + 3, top + height + 3), (20, 20, 20), -1)
+    cv2.putText(picture, text, (left + 2, top + height + 1), font, size, MISSED, 1, cv2.LINE_AA)
 
 
 def comparison(

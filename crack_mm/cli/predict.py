@@ -1,0 +1,38 @@
+"""`crack-mm predict`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from crack_mm.cli.measure_flags import add_measure_flags, measuring
+from crack_mm.errors import InputError, listing
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", type=Path, nargs="+", metavar="INPUT", help="photos or folders")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    parser.add_argument(
+        "--model", metavar="FILE", help="a checkpoint or model file (default: the starter model)"
+    )
+    parser.add_argument("--tta", action="store_true", help="average over several scales; slower")
+    parser.add_argument("--threshold", type=float, help="from 0 to 1 (default: the model's own)")
+    parser.add_argument("--save-maps", action="store_true", help="also write probabilities")
+    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
+    add_measure_flags(parser)
+
+
+def run(args: Namespace) -> None:
+    if args.threshold is not None and not 0 < args.threshold < 1:
+        raise InputError(f"--threshold is {args.threshold}. Set it between 0 and 1.")
+
+    from crack_mm.survey.predicting import predict
+
+    options = {k: getattr(args, k) for k in ("model", "device", "tta", "threshold", "save_maps")}
+    summary = predict(args.inputs, args.out, measuring(args), **options)
+    if summary is None:
+        return
+    done, failures = len(summary.images), list(summary.failures.values())
+    print(
+        f"{summary.cracked} of {done} images have cracks. The report is {args.out / 'report.html'}"
+    )
+    if failures:
+        raise InputError(f"{len(failures)} of {done + len(failures)} failed:\n{listing(failures)}")

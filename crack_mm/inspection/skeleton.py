@@ -1,0 +1,142 @@
+"""The centre-line pixels of a mask, with the crack that each belongs to and its width there.
+
+The mask is worked on in strips, and only what lies on centre lines is kept.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from crack_mm.ops.bitmask import BitMask, row_bands
+from crack_mm.ops.thinning import thin
+
+HALO = 96  # Rows of context around a strip. Centre lines are exact up to twice this width.
+PINHOLE = 12  # The area inside the outline of a hole of about 2x3 pixels.
+# Two pairs of directions at right angles, as (row, column) steps.
+_DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
+_ALONG = 6  # A chord this many times the shortest runs along the crack, and need not be finished.
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """K pixels in reading order, and the P connected pieces of the mask.
+
+    Attributes:
+        width: (K,) in pixels, and `scaled_width` in the unit of the pixel size.
+        piece: (K,) indices into `area` and `box`.
+        box: (P, 4) left, top, right and bottom; the last two lie just outside the piece.
+    """
+
+    rows: np.ndarray
+    columns: np.ndarray
+    width: np.ndarray
+    scaled_width: np.ndarray
+    piece: np.ndarray
+    area: np.ndarray
+    box: np.ndarray
+
+
+def find_skeleton(mask: BitMask, pixel_size: tuple[float, float]) -> Skeleton:
+    points, areas, boxes, joins = [], [], [], []
+    pieces, last_row = 0, None
+    for band in row_bands(mask.shape):
+        top = max(0, band.start - HALO)
+        window = mask[top : band.stop + HALO].view(np.uint8)
+        own = slice(band.start - top, band.stop - top)
+        filled = _without_pinholes(window)
+        count, labels = cv2.connectedComponents(filled[own])
+        rows, columns = _set_pixels(thin(filled.view(bool))[own])
+        widths = _widths(_chords(filled, rows + own.start, columns), pixel_size)
+        points.append((rows + band.start, columns, *widths, labels[rows, columns] + pieces))
+        area, box = _extents(window[own], labels, count, band.start)
+        areas.append(area)
+        boxes.append(box)
+        first, last = (np.where(row, row + pieces, -1) for row in (labels[0], labels[-1]))
+        if last_row is not None:
+            joins.append(_touching(last_row, first))
+        pieces, last_row = pieces + count, last
+    rows, columns, width, scaled_width, part = map(np.concatenate, zip(*points, strict=True))
+    whole = _join(pieces, joins)
+    area = np.bincount(whole, np.concatenate(areas))
+    box = _bounds(whole, np.concatenate(boxes), len(area))
+    return Skeleton(rows, columns, width, scaled_width, whole[part], area, box)
+
+
+def _set_pixels(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+
+
+def _without_pinholes(mask: np.ndarray) -> np.ndarray:
+    """A centre line would go round both sides of a pinhole, and count twice."""
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    holes = [outlines[i] for i in np.flatnonzero(family[0, :, 3] >= 0)] if outlines else []
+    filled = mask.copy()
+    for hole in holes:
+        if cv2.contourArea(hole) <= PINHOLE:
+            cv2.fillPoly(filled, [hole], 1)
+    return filled
+
+
+def _extents(mask: np.ndarray, labels: np.ndarray, count: int, top: int) -> tuple[np.ndarray, ...]:
+    """From the set pixels alone, which is several times faster than OpenCV's statistics."""
+    rows, columns = _set_pixels(mask.view(bool))
+    owner = labels[rows, columns]
+    pixels = np.stack([columns, rows + top, columns + 1, rows + top + 1], axis=1)
+    return np.bincount(owner, minlength=count), _bounds(owner, pixels, count)
+
+
+def _bounds(owner: np.ndarray, boxes: np.ndarray, count: int) -> np.ndarray:
+    limits = np.iinfo(boxes.dtype)
+    sides = np.repeat([[limits.max], [limits.max], [limits.min], [limits.min]], count, axis=1)
+    for side, extreme in enumerate([np.minimum, np.minimum, np.maximum, np.maximum]):
+        extreme.at(sides[side], owner, boxes[:, side])
+    return sides.T
+
+
+def _touching(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """(2, J) pairs of pieces that meet across the border of two strips."""
+    pairs = np.hstack([[above, below], [above[1:], below[:-1]], [above[:-1], below[1:]]])
+    return pairs[:, (pairs >= 0).all(axis=0)]
+
+
+def _join(count: int, joins: list[np.ndarray]) -> np.ndarray:
+    if not joins:
+        return np.arange(count)
+    from scipy.sparse import coo_array, csgraph  # Slow to import, and only large images need it.
+
+    pairs = np.hstack(joins)
+    graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(count, count))
+    return csgraph.connected_components(graph, directed=False)[1]
+
+
+def _chords(mask: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """(K, 4) counts of set pixels on the line through each point, in each of `_DIRECTIONS`."""
+    padded = cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
+    pixels, stride = padded.ravel().view(bool), padded.shape[1]
+    steps = np.r_[_DIRECTIONS, -_DIRECTIONS] @ (stride, 1)
+    start = (rows + 1) * stride + columns + 1
+    reach = np.zeros((len(rows), 8))
+    rays, done, block = np.arange(reach.size), 0, 4
+    while rays.size:
+        ahead = start[rays >> 3] + steps[rays & 7] * np.arange(done + 1, done + block + 1)[:, None]
+        inside = np.logical_and.accumulate(pixels.take(ahead, mode="clip"))
+        reach.ravel()[rays] = np.where(inside[-1], np.inf, done + inside.sum(axis=0))
+        done, block = done + block, min(2 * block, 16)
+        shortest = (reach[:, :4] + reach[:, 4:]).min(axis=1) + 1
+        rays = rays[inside[-1]]
+        rays = rays[done < _ALONG * shortest[rays >> 3]]
+    return reach[:, :4] + reach[:, 4:] + 1
+
+
+def _widths(chords: np.ndarray, pixel_size: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """A band's chords `a` and `b` at right angles give its width: `1/w^2 = 1/a^2 + 1/b^2`.
+
+    Bends and bulges are no bands. So the result is kept near the shortest of the four chords,
+    which is within 22.5 degrees of the normal and half a diagonal step of its true length.
+    """
+    across, down = 1 / chords[:, :2].T.clip(max=1e6)  # The normal's parts, in proportion.
+    shortest = (chords * np.hypot(*_DIRECTIONS.T)).min(axis=1)
+    width = (1 / np.hypot(across, down)).clip(0.92 * shortest - 0.7, shortest + 0.7)
+    scale = np.hypot(across, down) / np.hypot(across / pixel_size[0], down / pixel_size[1])
+    return width, width * scale

@@ -1,0 +1,1 @@
+"""Whole folders: from photos or masks to files, measurements and a report."""

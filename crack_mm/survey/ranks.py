@@ -1,0 +1,43 @@
+"""The processes that torchrun has started on one job."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+PATIENCE = timedelta(days=7)  # One rank may have an orthomosaic to do when the others are done.
+
+
+@dataclass(frozen=True)
+class Ranks:
+    rank: int = 0
+    count: int = 1
+    device: str | None = None
+
+    def gather(self, value: Any) -> list[Any]:
+        """Every rank's `value`, once all have come this far."""
+        values = [value] * self.count
+        if self.count > 1:
+            from torch import distributed
+
+            distributed.all_gather_object(values, value)
+        return values
+
+
+@contextmanager
+def join_ranks() -> Iterator[Ranks]:
+    # A cluster may set WORLD_SIZE for a whole session; only a launcher sets LOCAL_RANK.
+    if os.environ.get("WORLD_SIZE", "1") == "1" or "LOCAL_RANK" not in os.environ:
+        yield Ranks()
+        return
+    import torch
+
+    gpus = torch.cuda.device_count()
+    device = f"cuda:{int(os.environ['LOCAL_RANK']) % gpus}" if gpus else "cpu"
+    torch.distributed.init_process_group("gloo", timeout=PATIENCE)
+    try:
+        yield Ranks(torch.distributed.get_rank(), torch.distributed.get_world_size(), device)
+    finally:
+        torch.distributed.destroy_process_group()
