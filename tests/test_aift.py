@@ -7,8 +7,8 @@ from mmengine.optim import OptimWrapperDict, build_optim_wrapper
 from mmseg.registry import DATASETS
 from PIL import Image
 
-from crack_mm.engine.checkpoints import read_checkpoint
 from crack_mm.engine.config import load_config
+from crack_mm.io.weights import read_checkpoint
 from crack_mm.models import LogLikelihoodLoss, WassersteinLoss, precision
 from crack_mm.ops.patches import map_patches
 from crack_mm.ops.spectra import jeffrey_divergence, spectrum

@@ -10,8 +10,8 @@ import pytest
 import torch
 
 from crack_mm.datasets import samplers
-from crack_mm.engine.checkpoints import read_checkpoint
 from crack_mm.errors import InputError
+from crack_mm.io.weights import read_checkpoint
 from crack_mm.models import BCEDiceLoss
 from tests.runs import REPO, TINY, TINY_AIFT, build_model, read
 

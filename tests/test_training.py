@@ -5,9 +5,9 @@ import pytest
 import torch
 from mmengine.runner import Runner
 
-from crack_mm.engine.checkpoints import read_checkpoint
-from crack_mm.engine.config import load_config, share_data_settings
+from crack_mm.engine.config import load_config
 from crack_mm.engine.work_dir import last_checkpoint
+from crack_mm.io.weights import read_checkpoint
 from crack_mm.models import BCEDiceLoss
 from tests.layouts import save_pairs
 from tests.runs import CONFIGS, TINY, read
@@ -37,20 +37,12 @@ def test_the_main_config_is_the_papers_recipe():
     assert "val_dataloader" not in cfg
 
 
-@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.py")), ids=lambda path: path.stem)
-def test_a_childs_data_root_reaches_every_loader(path, tmp_path):
-    (tmp_path / "child.py").write_text(f"_base_ = {str(path)!r}\ndata_root = 'mine'")
-    cfg = load_config(tmp_path / "child.py")
-    share_data_settings(cfg, {})
-    assert {cfg[key].dataset.data_root for key in cfg if key.endswith("_dataloader")} == {"mine"}
-
-
 @pytest.mark.parametrize(
     ("option", "message"),
     [
         ("model.backbone.type=Nope", "Nope is not in the"),
         ("dataset_settings.cracks=1", "'cracks'"),
-        ("model.backbone.model_name=resnet18", "EfficientNets"),
+        ("model.backbone.model_name=resnet1", "timm's models"),
         ("val_dataloader.dataset.split=test", "chosen on the test split"),
         (" ".join(PRETRAINED), "pretrained=False"),
     ],
@@ -153,9 +145,11 @@ def test_a_truncated_photo_stops_training_before_its_first_step(cli, own_data, t
     assert not list(tmp_path.rglob("*.pth"))
 
 
-def test_the_demo_ends_with_pictures(cli):
+def test_the_demo_ends_with_pictures_and_a_report(cli):
     output = cli("demo", "--work-dir", "demo", "--epochs", 1)
-    assert output.endswith(f"The pictures are in {Path('demo/pictures')}\n")
+    assert output.endswith(
+        f"8 of 8 images have cracks. The report is {Path('demo/results/report.html')}\n"
+    )
     assert len(list(Path("demo/pictures").glob("*.png"))) == 8
 
 

@@ -14,6 +14,7 @@ randomness = dict(seed=0)
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=20),
     checkpoint=dict(type="SafeCheckpointHook", interval=1, max_keep_ckpts=2),
+    visualization=dict(type="SegVisualizationHook"),  # For --show-dir of MMSegmentation's test.py.
 )
 visualizer = dict(
     type="SegLocalVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")]

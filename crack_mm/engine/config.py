@@ -1,14 +1,16 @@
 """Loading a config and applying the command line to it. Nothing here imports torch."""
 
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.config.utils import MODULE2PACKAGE
 
+from crack_mm.engine.stack import is_installed
 from crack_mm.errors import InputError
-
-LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
 
 
 def shipped_configs() -> Path:
@@ -19,10 +21,12 @@ def shipped_configs() -> Path:
 
 
 def load_config(path: Path, options: dict[str, Any] | None = None) -> Config:
-    if not path.is_file():
-        raise InputError(f"There is no config {path}. The shipped ones are in {shipped_configs()}.")
+    """`path` is a file, or the name of a shipped config such as `effb5_cfd`."""
+    path = _find_config(path)
     try:
-        cfg = Config.fromfile(str(path))
+        with _package_bases():
+            cfg = Config.fromfile(str(path))
+        _check_train_pipeline(path)
         cfg.merge_from_dict(options or {})
     except Exception as error:  # A config is a program, and may raise anything.
         raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
@@ -30,6 +34,48 @@ def load_config(path: Path, options: dict[str, Any] | None = None) -> Config:
         raise InputError(f"{path} has no `model`. Name a whole config, not one of its bases.")
     cfg.setdefault("work_dir", f"work_dirs/{path.stem}")
     return cfg
+
+
+def _find_config(path: Path) -> Path:
+    if path.is_file():
+        return path
+    name = str(path).removeprefix("crack_mm::").removeprefix("configs/").removesuffix(".py")
+    for shipped in shipped_configs().glob("[!_]*/*.py"):
+        if name in (shipped.stem, f"{shipped.parent.name}/{shipped.stem}"):
+            return shipped
+    raise InputError(f"There is no config {path}. The shipped ones are in {shipped_configs()}.")
+
+
+@contextmanager
+def _package_bases() -> Iterator[None]:
+    """Makes `crack_mm::` and `mmseg::` bases work.
+
+    The framework's own way would stamp our scope on every node, and not find a checkout's configs.
+    """
+    if is_installed("onedl-mmsegmentation"):
+        MODULE2PACKAGE["mmseg"] = "mmseg"
+    stock = Config._get_cfg_path
+
+    def find(base: str, child: str) -> tuple[str, str | None]:
+        package, _, name = base.partition("::")
+        return (
+            (str(shipped_configs() / name), None) if package == "crack_mm" else stock(base, child)
+        )
+
+    Config._get_cfg_path = staticmethod(find)
+    try:
+        yield
+    finally:
+        Config._get_cfg_path = staticmethod(stock)
+
+
+def _check_train_pipeline(path: Path) -> None:
+    text = path.read_text("utf-8")
+    if "_base_" in text and "train_pipeline" in text and not re.search(r"\bpipeline\b", text):
+        raise InputError(
+            "It changes `train_pipeline`, which its base's loader has already copied. Add "
+            "`train_dataloader = dict(dataset=dict(pipeline=train_pipeline))`, or set `crop_size`."
+        )
 
 
 def data_set_key(name: str) -> str:
@@ -54,29 +100,6 @@ def use_test_set(cfg: Config, name: str) -> None:
         cfg[key] = base[key]
     cfg.dataset_settings = base.get("dataset_settings", {})
     cfg.data_root = None
-
-
-def share_data_settings(cfg: Config, overrides: dict[str, Any]) -> None:
-    """Hands the top-level `data_root` and `dataset_settings` to the data set of every loader.
-
-    A child config that only sets a variable cannot reach the dicts that its base has built. What
-    a data set says for itself wins over these, and `overrides` wins over both.
-    """
-    shared = dict(cfg.get("dataset_settings", {}))
-    if cfg.get("data_root"):
-        shared["data_root"] = cfg.data_root
-    for dataset in (d for loader in LOADERS for d in _datasets(cfg.get(loader))):
-        dataset.update(shared | dict(dataset) | overrides)
-
-
-def _datasets(node: Any) -> Iterator[dict]:
-    """The data sets of a loader, inside any wrappers such as `ConcatDataset`."""
-    if not node:
-        return
-    if "dataset" not in node and "datasets" not in node:
-        yield node
-    for inner in [node.get("dataset"), *node.get("datasets", [])]:
-        yield from _datasets(inner)
 
 
 def drop_stages(cfg: Config, *stages: str) -> None:

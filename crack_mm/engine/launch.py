@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import torch
 from mmengine.config import Config
 
-from crack_mm.engine.config import LOADERS
+from crack_mm.engine.stack import check_stack
 from crack_mm.errors import InputError
 
 _RANK_VARIABLE = {"pytorch": "RANK", "slurm": "SLURM_PROCID", "mpi": "OMPI_COMM_WORLD_RANK"}
@@ -20,15 +20,13 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
 @contextmanager
 def launched(cfg: Config, launcher: str) -> Iterator[None]:
     """Adapts `cfg`, and closes the process group afterwards."""
+    check_stack()
     cfg.launcher = launcher
     if launcher != "none" and _RANK_VARIABLE[launcher] not in os.environ:
         raise InputError(
             f"--launcher {launcher} needs {_RANK_VARIABLE[launcher]} in the environment. Start "
             "the command with tools/dist_train.sh, tools/dist_test.sh, torchrun or srun."
         )
-    for loader in filter(None, map(cfg.get, LOADERS)):
-        if not loader.get("num_workers"):
-            loader["persistent_workers"] = False
     if not torch.cuda.is_available():
         _adapt_to_cpu(cfg, launcher)
     try:

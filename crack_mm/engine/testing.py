@@ -29,6 +29,7 @@ def evaluate(
     cfg.update(load_from=str(checkpoint), resume=False)
     if out_dir or show_dir:
         _save_results(cfg, out_dir, show_dir)
+    _use_predictor(cfg)
     with launched(cfg, launcher):
         if tta:
             _wrap_in_tta(cfg)
@@ -39,6 +40,13 @@ def evaluate(
         if runner.rank == 0 and json_file:
             write_json(json_file, result)
     return result
+
+
+def _use_predictor(cfg: Config) -> None:
+    hooks = cfg.get("custom_hooks") or []
+    is_fast_unet = cfg.model.type == "DeepSupEncoderDecoder" and cfg.model.get("fast", True)
+    if is_fast_unet and not any(hook["type"] == "PredictorHook" for hook in hooks):
+        cfg.custom_hooks = [*hooks, dict(type="PredictorHook")]
 
 
 def _wrap_in_tta(cfg: Config) -> None:
@@ -63,13 +71,11 @@ def _save_results(cfg: Config, out_dir: Path | None, show_dir: Path | None) -> N
 
 def _provenance(runner: CrackRunner, checkpoint: Path, tta: bool) -> dict[str, Any]:
     tested = runner.test_dataloader.dataset.metainfo
-    trained = runner.checkpoint_meta
-    # The Runner names an experiment after its config, with the date and time appended.
-    experiment = trained.get("experiment_name", "").rsplit("_", 2)[0]
+    trained, card = runner.checkpoint_meta, runner.checkpoint_card
     return dict(
-        model=experiment or Path(runner.cfg.filename).stem,
+        model=card.name or Path(runner.cfg.filename).stem,
         parameters=sum(weights.numel() for weights in bare_model(runner.model).parameters()),
-        trained_on=trained.get("dataset_meta", {}).get("name"),
+        trained_on=card.trained_on,
         seed=trained.get("seed"),
         steps=trained.get("iter"),
         dataset=tested.get("name"),

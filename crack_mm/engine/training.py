@@ -24,8 +24,8 @@ def train(
         raise InputError(f"{cfg.filename} only tests: it has no training data or no schedule.")
     _resume_from_work_dir(cfg, resume)
     _scale_float16_loss(cfg, amp)
-    _drop_impossible_validation(cfg)
     with launched(cfg, launcher):
+        _drop_impossible_validation(cfg)
         CrackRunner.from_cfg(cfg).train()
     return last_checkpoint(Path(cfg.work_dir))
 

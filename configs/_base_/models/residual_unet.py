@@ -11,7 +11,7 @@ model = dict(
         size_divisor=32,
     ),
     backbone=dict(
-        type="EfficientNetEncoder",
+        type="TimmEncoder",
         model_name="tf_efficientnet_b5.aa_in1k",
         in_channels=1,  # Grey. 3 is colour.
         pretrained=True,

@@ -11,7 +11,7 @@ from mmseg.registry import HOOKS
 
 from crack_mm.engine.work_dir import POINTER, last_checkpoint
 from crack_mm.errors import InputError
-from crack_mm.io.files import atomic_path, write_text
+from crack_mm.io.files import atomic_path, new_shelf, write_text
 
 
 @HOOKS.register_module()
@@ -43,9 +43,7 @@ class SafeCheckpointHook(CheckpointHook):
         earlier = [*folder.glob(self.filename_tmpl.format("*")), *folder.glob("best_*.pth")]
         if not earlier:
             return
-        shelves = (folder / f"earlier_run_{number}" for number in range(1, 1_000_000))
-        shelf = next(path for path in shelves if not path.exists())
-        shelf.mkdir()
+        shelf = new_shelf(folder)
         for path in earlier:
             path.rename(shelf / path.name)
         runner.logger.info(f"The checkpoints of an earlier run were moved to {shelf}.")

@@ -1,6 +1,6 @@
 """Choosing the model's threshold on held-out data."""
 
-from mmengine.hooks import Hook
+from mmengine.hooks import EMAHook, Hook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
@@ -44,4 +44,6 @@ def _store(runner: Runner, threshold: float) -> None:
     head = bare_model(runner.model).decode_head
     if not hasattr(head, "stored_threshold"):
         raise InputError(f"{type(head).__name__} cannot store a threshold. Set custom_hooks=[].")
-    head.stored_threshold.fill_(threshold)
+    averaged = [hook.ema_model.module for hook in runner.hooks if isinstance(hook, EMAHook)]
+    for each in [head, *(model.decode_head for model in averaged)]:
+        each.stored_threshold.fill_(threshold)
