@@ -11,6 +11,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 REPO = Path(__file__).parents[1]
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def print_machine() -> None:
@@ -18,6 +25,10 @@ def print_machine() -> None:
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     versions = ", ".join(f"{name} {version(name)}" for name in ("torch", "numpy", "pillow"))
     print(f"{model[1] if model else platform.processor()}, {os.cpu_count()} cores; {versions}")
+
+
+def print_row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -32,12 +43,9 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 
 def run_python(*arguments: object) -> tuple[float, float]:
     """The seconds that a whole process takes, and the peak megabytes of it or of any one child."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    command = [sys.executable, "-S", "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    taken, kilobytes = map(float, subprocess.check_output(command).split())
+    return taken, kilobytes / 1024
 
 
 def link_copies(source: Path, target: Path, copies: int) -> None:
