@@ -1,4 +1,4 @@
-# The model inside the package. It sees generated images only; docs/starter.md is its model card.
+# The model inside the package. It sees generated images only; docs/no-labels.md has its model card.
 _base_ = [
     "../_base_/models/lite.py",
     "../_base_/schedules/adamw_one_cycle.py",
@@ -7,15 +7,19 @@ _base_ = [
 
 _loss = dict(type="BCEDiceLoss", per_image=True)  # Or wide cracks would drown out hairlines.
 model = dict(
-    # One more group of blocks than the small model: it must tell more things apart.
-    backbone=dict(groups=[1, 1 / 3, 1 / 2, 1 / 2, 1 / 2]),
-    decode_head=dict(filters=[16, 24, 48], loss_decode=_loss),
+    decode_head=dict(loss_decode=_loss),
     auxiliary_head=[dict(head, loss_decode=_loss) for head in _base_.model.auxiliary_head],
 )
+_plain = [dict(type="GenerateSurface", size=160), dict(type="PaintDistractors", count=1.3)]
+_faint = [*_plain, dict(type="PaintCracks", width=(2.5, 10), contrast=(0.1, 0.5), bright=0)]
+_any = [*_plain, dict(type="PaintCracks", width=(2, 40))]
+_close_up = [
+    dict(type="GenerateSurface", size=160, stones=True),
+    dict(type="PaintDistractors", count=0.4),
+    dict(type="PaintCracks", prob=0.8, width=(7, 55), contrast=(0.35, 0.55), bright=0, networks=0),
+]
 train_pipeline = [
-    dict(type="GenerateSurface", size=160),
-    dict(type="PaintDistractors", count=1.2),
-    dict(type="PaintCracks", prob=0.8, width=(2, 40)),
+    dict(type="RandomChoice", transforms=[_faint, _any, _close_up], prob=[0.35, 0.5, 0.15]),
     dict(type="RandomLighting", contrast=(0.6, 1.4), noise=3),
     dict(type="RandomCamera"),
     dict(type="PackSegInputs"),

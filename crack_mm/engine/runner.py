@@ -32,6 +32,8 @@ def bare_model(model: nn.Module) -> Any:
 
 def _adopt_network(cfg: Config) -> None:
     """A model file brings its own U-Net, and so does a checkpoint that was fine-tuned from one."""
+    if cfg.get("train_dataloader") and not cfg.get("load_network", True):
+        return
     content = read_checkpoint(Path(cfg.load_from))
     model = cfg.model.get("module", cfg.model)
     if not (content.get("notes") or f"{_ADOPTED} = True" in content.get("meta", {}).get("cfg", "")):

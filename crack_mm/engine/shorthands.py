@@ -57,7 +57,7 @@ def _check_data_root(cfg: Config) -> None:
 def _set_crop_size(cfg: Config) -> None:
     size = cfg.crop_size
     sides = tuple(size) if isinstance(size, list | tuple) else (size, size)
-    steps = [step for d in _datasets(cfg.train_dataloader) for step in d.get("pipeline", [])]
+    steps = list(_steps([d.get("pipeline", []) for d in _datasets(cfg.train_dataloader)]))
     ours = [step for step in steps if step["type"] in _SQUARE_CROPS]
     if ours and len(set(sides)) == 1:
         for step in ours:
@@ -72,6 +72,16 @@ def _set_crop_size(cfg: Config) -> None:
             f"`crop_size` is {size}, but no step of train_dataloader's pipeline crops to that. Set "
             "the size in the pipeline itself; for AIFT, set `patch_size` in the model and data set."
         )
+
+
+def _steps(node: Any) -> Iterator[dict]:
+    """The steps of a pipeline, and those inside wrappers such as `RandomChoice`."""
+    if isinstance(node, dict):
+        yield node
+        node = node.get("transforms", [])
+        node = [node] if isinstance(node, dict) else node
+    for inner in node if isinstance(node, list | tuple) else []:
+        yield from _steps(inner)
 
 
 def _datasets(node: Any) -> Iterator[dict]:

@@ -59,7 +59,8 @@ def read_card(content: Mapping[str, Any]) -> ModelCard:
     """As much of the card as the network does not know itself."""
     if notes := content.get("notes"):
         return ModelCard.from_dict(notes)
-    meta, tta = content.get("meta", {}), {}
+    meta = content.get("meta", {})
+    tta: dict[str, Any] = {}
     with suppress(SyntaxError, ValueError):  # Such a config is still good for `crack-mm test`.
         tta = parse_settings(meta.get("cfg", ""), ["tta_model"]).get("tta_model") or {}
     data = meta.get("dataset_meta", {})
@@ -99,5 +100,6 @@ def check_fit(weights: Mapping[str, Tensor], model: nn.Module, path: Path) -> No
     if faults:
         raise InputError(
             f"{path} does not fit the config's model. Use the config that it was trained with, "
-            f"which is saved in its work folder.\n{listing(faults, 3)}"
+            "which is saved in its work folder. To train a changed model, set load_from=None.\n"
+            + listing(faults, 3)
         )

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from crack_mm.errors import InputError
-from crack_mm.synthetic.noise import Shape, above, blur, field, shifted, wave
+from crack_mm.synthetic.noise import Shape, above, blur, field, shifted, warp, wave
 from crack_mm.synthetic.strokes import Stroke, cover_of, crossing, wander
 
 THINNEST = 1.3  # Any thinner and the mask would break up.
@@ -95,11 +94,7 @@ def _ragged(rng: Generator, cover: np.ndarray, width: float) -> np.ndarray:
     if width < 4:
         return cover
     shape, size = (cover.shape[0], cover.shape[1]), rng.uniform(3, 5) + width / 4
-    rows, columns = np.indices(shape, np.float32)
-    x, y = (
-        axis + size * rng.uniform(0.05, 0.22) * field(rng, shape, size) for axis in (columns, rows)
-    )
-    return cv2.remap(cover, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return warp(rng, shape, size, rng.uniform(0.05, 0.22))(cover)
 
 
 def _depth(rng: Generator, photo: np.ndarray, width: float, contrast: tuple[float, float]) -> float:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted
+from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
 from crack_mm.synthetic.strokes import cover_of, crossing, even, somewhere, wander
 
 Layers = Iterator[tuple[np.ndarray, np.ndarray]]
@@ -146,11 +146,23 @@ KINDS: dict[str, Callable[[Generator, Shape], Layers]] = {
 
 def paint_distractor(rng: Generator, photo: np.ndarray, kinds: Sequence[str]) -> np.ndarray:
     """Paints one of `kinds` on a (H, W, 3) float32 BGR photo, and returns the pixels it hides."""
-    hidden = np.zeros(photo.shape[:2], bool)
-    for opacity, colour in KINDS[rng.choice(kinds)](rng, (photo.shape[0], photo.shape[1])):
+    shape = photo.shape[0], photo.shape[1]
+    hidden, roughen = np.zeros(shape, bool), _roughener(rng, shape)
+    for smooth, colour in KINDS[rng.choice(kinds)](rng, shape):
+        opacity = roughen(smooth)
         photo += (colour.astype(np.float32) - photo) * opacity[..., None]
         hidden |= opacity > OPAQUE
     return hidden
+
+
+def _roughener(rng: Generator, shape: Shape) -> Callable[[np.ndarray], np.ndarray]:
+    """Frays and speckles most layers. If only cracks were rough, a model would mark all that is."""
+    if rng.random() < 0.3:
+        return lambda opacity: opacity
+    size = log_uniform(rng, 1.2, 5)
+    grain = 1 + rng.uniform(0.1, 0.5) * field(rng, shape, size)
+    fray = warp(rng, shape, size + 2, rng.uniform(0, 0.15))
+    return lambda opacity: (fray(opacity) * grain).clip(0, 1)
 
 
 def _band(rng: Generator, shape: Shape, width: float, bend: float) -> np.ndarray:
@@ -158,7 +170,7 @@ def _band(rng: Generator, shape: Shape, width: float, bend: float) -> np.ndarray
 
 
 def _worn(rng: Generator, shape: Shape) -> np.ndarray:
-    return above(clouds(rng, shape, log_uniform(rng, 4, 30), 0.9), rng.uniform(-3, -0.5), 1.5)
+    return above(clouds(rng, shape, log_uniform(rng, 4, 30), 0.9), rng.uniform(-3, 0), 1.2)
 
 
 def _tinted(rng: Generator, level: float) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Random numbers, curves and fields that vary smoothly."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -54,3 +56,11 @@ def blur(values: np.ndarray, sigma: float) -> np.ndarray:
 def shifted(values: np.ndarray, angle: float, distance: float) -> np.ndarray:
     move = np.array([[1, 0, distance * np.cos(angle)], [0, 1, distance * np.sin(angle)]])
     return cv2.warpAffine(values, move, values.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def warp(
+    rng: Generator, shape: Shape, size: float, strength: float
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Moves an image's pixels by about `strength` times `size`, in patches of that size."""
+    y, x = (axis + size * strength * field(rng, shape, size) for axis in np.indices(shape, "f"))
+    return lambda values: cv2.remap(values, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)

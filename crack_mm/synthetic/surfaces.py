@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted
+from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
 
 
 def surface(rng: Generator, shape: Shape) -> np.ndarray:
@@ -19,15 +19,41 @@ def surface(rng: Generator, shape: Shape) -> np.ndarray:
     light += rng.uniform(0, 0.15) * field(rng, shape, 250)
     if rng.random() < 0.15 + grain / 12:  # Out of focus, or enlarged.
         light = blur(light, grain * rng.uniform(0.15, 0.4) + 0.3)
+    return _coloured(rng, light)
+
+
+def close_up(rng: Generator, shape: Shape) -> np.ndarray:
+    """As `surface`, of stones that are packed tight. The dark gaps between them are no cracks."""
+    size = log_uniform(rng, 6, 26)
+    distance, cells = _cells(rng, shape, size)
+    shades = rng.standard_normal(cells.max() + 1, np.float32)[cells]
+    seams = cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
+    inside = cv2.distanceTransform((~seams).astype(np.uint8), cv2.DIST_L2, 3)
+    gap = size * rng.uniform(0.02, 0.1) * (1 + field(rng, shape, size))
+    stone = above(inside - gap, 0, 1.5) * (1 - above(distance, size * rng.uniform(0.5, 1), 2))
+    binder = rng.uniform(-0.8, -0.1) + rng.uniform(0.1, 0.35) * field(rng, shape, size / 4)
+    light = stone * rng.uniform(0.1, 0.35) * shades + (1 - stone) * binder
+    light -= rng.uniform(0, 0.6) * (shifted(stone, rng.uniform(0, 7), size / 8) - stone).clip(0)
+    light = warp(rng, shape, size, 0.12)(light)
+    light += rng.uniform(0.03, 0.15) * clouds(rng, shape, 5, 0.9)
+    return _coloured(rng, blur(light - light.mean(), rng.uniform(0.4, 1.2)))
+
+
+def _coloured(rng: Generator, light: np.ndarray) -> np.ndarray:
     tint = rng.uniform(65, 205) * (1 + rng.normal(0, 0.06) * np.array([-1, 0, 0.7], np.float32))
     return (np.exp(light)[..., None] * tint.astype(np.float32)).clip(0, 255)
+
+
+def _cells(rng: Generator, shape: Shape, size: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's distance to the nearest of some points about `size` apart, and its number."""
+    seeds = (rng.random(shape, np.float32) > 1 / size**2).astype(np.uint8)
+    return cv2.distanceTransformWithLabels(seeds, cv2.DIST_L2, 5)
 
 
 def _stones(rng: Generator, shape: Shape, grain: float) -> np.ndarray:
     """Aggregate: cells of their own shade, with darker binder in the gaps between some."""
     size = 1.5 + 1.5 * grain
-    seeds = (rng.random(shape, np.float32) > 1 / size**2).astype(np.uint8)
-    distance, cells = cv2.distanceTransformWithLabels(seeds, cv2.DIST_L2, 5)
+    distance, cells = _cells(rng, shape, size)
     shades = rng.standard_normal(cells.max() + 1, np.float32)
     stone = 1 - above(distance, size * rng.uniform(0.35, 0.8), 0.25 * size)
     stones = blur(stone * (shades[cells] + rng.uniform(-0.3, 2)), 0.4 + grain / 10)

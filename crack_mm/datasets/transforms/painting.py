@@ -13,19 +13,24 @@ from crack_mm.errors import InputError
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.synthetic.cracks import CrackStyle, paint_crack
 from crack_mm.synthetic.distractors import KINDS, paint_distractor
-from crack_mm.synthetic.surfaces import photograph, surface
+from crack_mm.synthetic.surfaces import close_up, photograph, surface
 
 
 @TRANSFORMS.register_module()
 class GenerateSurface(BaseTransform):
-    """Writes a sound square of `size` pixels to `img`, and its empty `gt_seg_map`."""
+    """Writes a sound square of `size` pixels to `img`, and its empty `gt_seg_map`.
 
-    def __init__(self, size: int) -> None:
+    Args:
+        stones: Shows coarse aggregate from close by, on which only wide cracks can be seen.
+    """
+
+    def __init__(self, size: int, stones: bool = False) -> None:
         self.shape = size, size
+        self.draw = close_up if stones else surface
 
     def transform(self, results: dict) -> dict:
         return results | dict(
-            img=_to_bytes(surface(next_generator(), self.shape)),
+            img=_to_bytes(self.draw(next_generator(), self.shape)),
             gt_seg_map=np.zeros(self.shape, np.uint8),
             img_shape=self.shape,
             ori_shape=self.shape,
