@@ -20,7 +20,7 @@ SIZES = {
     "1920x1080": [(1080, 1920)],
     "Mixed": [(341, 512), (640, 360), (384, 544), (600, 450)],
 }
-SECONDS_A_SIZE = 2
+SECONDS_A_SIZE = 3
 Run = Callable[[Iterable[np.ndarray]], Iterator[np.ndarray]]
 
 
@@ -35,6 +35,7 @@ def settle_norms(model: Any) -> None:
     for layer in model.modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1
+            layer.bias.data.fill_(1.5)  # Around 0, a deep random network is chaotic.
     with torch.no_grad():
         model.train()(torch.tensor(photo((256, 256))).permute(2, 0, 1)[None] / 57.6 - 2)
 
@@ -47,6 +48,7 @@ def write_model(config: str, path: Path) -> Path:
     from crack_mm.engine.config import load_config
 
     init_default_scope("mmseg")
+    torch.manual_seed(0)
     cfg = load_config(Path(config))
     settle_norms(model := MODELS.build(cfg.model))
     torch.save(dict(state_dict=model.state_dict(), meta=dict(cfg=cfg.pretty_text)), path)
@@ -101,8 +103,9 @@ def ours(path: str, way: str) -> tuple[Run, str]:
 
 
 def rate(run: Callable[[list], object], photos: list[np.ndarray]) -> float:
-    """Seconds an image, after a first pass that also tells how many fill the time."""
+    """Seconds an image, after a pass to warm up and one that tells how many fill the time."""
     photos = photos * 2 if len(photos) == 1 else photos
+    run(photos)
     first = seconds(lambda: run(photos))
     photos = photos * max(1, round(SECONDS_A_SIZE / first))
     return seconds(lambda: run(photos)) / len(photos)

@@ -7,6 +7,7 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
+load_from = "starter"
 train_pipeline = [
     dict(type="LoadPhoto", cache=True),
     dict(type="LoadCrackLabel", cache=True),
@@ -14,7 +15,7 @@ train_pipeline = [
     dict(type="ApplySymmetry"),
     dict(type="RandomLighting", contrast=(0.6, 2.0), noise=0),  # Smoother and rougher surfaces.
     dict(type="PaintDistractors", count=0.4),
-    dict(type="PaintCracks", width=(2.5, 10), contrast=(0.1, 0.8), bright=0),
+    dict(type="PaintCracks", width=(2.5, 10), contrast=(0.1, 0.6), bright=0),
     dict(type="RandomLighting", contrast=(0.8, 1.25), noise=3),
     dict(type="RandomCamera"),
     dict(type="PackSegInputs"),
@@ -23,7 +24,7 @@ train_dataloader = dict(
     sampler=dict(endless=True),
     dataset=dict(type="CrackFreeDataset", pipeline=train_pipeline),
 )
-train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=800)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=6e-3)]
+train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=2400)
+param_scheduler = [dict(_base_.param_scheduler[0], eta_max=3e-3)]
 default_hooks = dict(checkpoint=dict(by_epoch=False, interval=400))
 log_processor = dict(by_epoch=False)

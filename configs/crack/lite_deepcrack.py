@@ -1,4 +1,4 @@
-# The small model in colour, in under 10 minutes on two CPU cores.
+# The small model, in under 10 minutes on two CPU cores.
 _base_ = [
     "../_base_/models/lite.py",
     "../_base_/datasets/deepcrack.py",
@@ -6,7 +6,10 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
-model = dict(backbone=dict(in_channels=3))
-_base_.train_dataloader.dataset.pipeline[2].update(size=160, on_crack=0.6)
-train_cfg = dict(max_epochs=3)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=4e-3)]
+load_from = "starter"  # With None, it starts from ImageNet's encoder.
+_steps = _base_.train_dataloader.dataset.pipeline
+_steps[2].update(size=160, on_crack=0.6)
+_steps[4].update(brightness=40, contrast=(0.5, 1.6))
+_steps.insert(5, dict(type="RandomCamera"))
+del _steps
+train_cfg = dict(max_epochs=4)
