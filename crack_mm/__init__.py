@@ -11,6 +11,9 @@ from mmseg import registry as _registry
 
 # mmcv's compiled operators are optional, and no model here uses them.
 warnings.filterwarnings("ignore", message="Fail to import ``MultiScaleDeformableAttention")
+# The hook that says so is in our configs only to serve --show-dir of MMSegmentation's test.py.
+warnings.filterwarnings("ignore", message="The draw is False")
+warnings.filterwarnings("ignore", message="``build_loss`` would be")  # Called by mmseg 1.2 itself.
 
 _LOCATIONS = {
     "MODELS": "crack_mm.models",

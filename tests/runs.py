@@ -4,16 +4,20 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
 from mmengine.registry import init_default_scope
 from mmengine.utils import ManagerMixin
 from mmseg.registry import MODELS
 
 from crack_mm.engine.config import load_config
+from crack_mm.engine.stack import is_installed
 
 REPO = Path(__file__).parents[1]
 CONFIGS = REPO / "configs" / "crack"
 TINY_AIFT = REPO / "tests" / "tiny_aift.py"
 TINY = REPO / "tests" / "tiny.py"
+ORIGINAL_STACK = is_installed("mmsegmentation")
+without_torch = pytest.mark.skipif(ORIGINAL_STACK, reason="the original mmseg always imports torch")
 
 
 def build_model(config=TINY, **options):

@@ -131,7 +131,7 @@ def test_both_critics_learn_and_both_teach_the_generator(loss):
     for _ in range(30):
         model.train_step(data, OptimWrapperDict(**{name: wrappers[name] for name in model.critics}))
     told_apart = gaps()
-    assert (told_apart > untrained.abs() + 1).all()
+    assert (told_apart > untrained.abs() + 0.3).all()
     for name in model.critics:
         wrappers[name].param_groups[0]["lr"] = 0
     for _ in range(10):

@@ -9,6 +9,7 @@ from mmengine.dataset import default_collate, pseudo_collate
 from mmengine.model import convert_sync_batchnorm, revert_sync_batchnorm
 from mmengine.optim import build_optim_wrapper
 from mmengine.registry import init_default_scope
+from mmengine.runner import set_random_seed
 from mmseg.registry import DATASETS, MODELS
 
 from crack_mm import Predictor
@@ -16,7 +17,7 @@ from crack_mm.engine.config import load_config
 from crack_mm.engine.shorthands import apply_shorthands
 from crack_mm.errors import InputError
 from tests.layouts import pair
-from tests.runs import REPO, TINY
+from tests.runs import ORIGINAL_STACK, REPO, TINY
 from tests.test_models import batch, losses_of
 from tests.test_predictor import framework_answer
 
@@ -32,7 +33,7 @@ def two_samples(cfg, root):
         dataset = dict(cfg.train_dataloader.dataset, patch_size=32, margin=0)
         dataset["dataset"] = dict(type="CrackFreeDataset", data_root=str(root / "test" / "images"))
     else:
-        cfg.crop_size = 32
+        cfg.crop_size = 64  # At 32, the deepest norms would see two values, and gradients explode.
         apply_shorthands(cfg, dict(data_root=str(root)))
         dataset = cfg.train_dataloader.dataset
         if dataset.type != "GeneratedDataset":
@@ -43,9 +44,13 @@ def two_samples(cfg, root):
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_a_config_builds_trains_predicts_and_loads(path, own_data):
+    if ORIGINAL_STACK and "compiled" in path.stem:
+        pytest.skip("compiling and fused SGD need a later torch")
     init_default_scope("mmseg")
+    set_random_seed(0)
     cfg = load_config(path)
-    data = cfg.model.type != "MedianBaseline" and two_samples(cfg, own_data)
+    trains = cfg.model.type != "MedianBaseline" and "train_dataloader" in cfg
+    data = trains and two_samples(cfg, own_data)
     model = MODELS.build(cfg.model)
     if data:
         optimizer = build_optim_wrapper(model, cfg.optim_wrapper)
@@ -58,8 +63,8 @@ def test_a_config_builds_trains_predicts_and_loads(path, own_data):
     loaded.load_state_dict(torch.load(io.BytesIO(file.getvalue()), weights_only=True), strict=True)
     found = Predictor(loaded, "cpu")(PHOTO)
     assert found.shape == PHOTO.shape[:2]
-    expected = Predictor(model, "cpu", fast=False)(PHOTO)
-    assert np.quantile(abs(found - expected), 0.99) < 0.01
+    assert ((found >= 0) & (found <= 1)).all()
+    np.testing.assert_array_equal(found, Predictor(model, "cpu")(PHOTO))
 
 
 def timm(name, **options):

@@ -16,7 +16,7 @@ from crack_mm.engine.shorthands import apply_shorthands
 from crack_mm.errors import InputError
 from crack_mm.io.weights import read_checkpoint
 from tests.layouts import pair, save
-from tests.runs import CONFIGS, TINY, read
+from tests.runs import CONFIGS, ORIGINAL_STACK, TINY, read
 from tests.test_distributed import finish, start
 
 pytestmark = pytest.mark.usefixtures("float32_cpu")
@@ -151,6 +151,7 @@ custom_hooks = [*_base_.custom_hooks, dict(type="EMAHook", momentum=0.3)]"""
     assert "ODS" in cli("test", config, "w/epoch_2.pth", *flags)
 
 
+@pytest.mark.skipif(ORIGINAL_STACK, reason="compiling needs a later torch")
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_compiled_training_is_one_graph_for_each_part_and_keeps_the_keys(
     cli, own_data, tmp_path, device
@@ -179,3 +180,11 @@ def test_a_mixed_install_is_named(cli, own_data, monkeypatch):
     assert "pip uninstall mmcv onedl-mmcv" in cli(
         "train", TINY, "--data-root", own_data, fails=True
     )
+
+
+def test_a_server_without_libgl_is_told_the_fix(cli, monkeypatch):
+    def fail(name):
+        raise ImportError("libGL.so.1: cannot open shared object file: No such file or directory")
+
+    monkeypatch.setattr("crack_mm.cli.import_module", fail)
+    assert "opencv-python-headless" in cli("predict", "photos", "--out", "results", fails=True)

@@ -12,7 +12,7 @@ from crack_mm import Predictor
 from crack_mm.errors import InputError
 from crack_mm.inference import export
 from crack_mm.io.weights import read_checkpoint
-from tests.layouts import pair
+from tests.layouts import pair, write_cfd
 from tests.runs import CONFIGS, TINY, read
 
 PHOTO = pair(3, (45, 83))[0]
@@ -113,3 +113,9 @@ def test_fine_tuning_from_the_starter_takes_its_network_through_resuming_and_tes
         "starter",
         "generated",
     )
+
+
+def test_a_changed_small_model_is_never_swapped_for_the_starters(cli):
+    write_cfd(Path("CFD"))
+    options = ["--cfg-options", "model.backbone.in_channels=3"]
+    assert "load_from=None" in cli("train", "lite_cfd", "--data-root=CFD", *options, fails=True)

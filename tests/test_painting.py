@@ -106,7 +106,7 @@ def test_a_model_learns_cracks_from_crack_free_photos_alone(cli):
             Path(f"site/{seed}.jpg"), cracked_pavement(np.random.default_rng(seed), (96, 96), 0)[0]
         )
     options = "model.backbone.pretrained=False crop_size=48 train_cfg.max_iters=120"
-    options += " train_dataloader.num_workers=0"
+    options += " train_dataloader.num_workers=0 load_from=None param_scheduler.0.eta_max=6e-3"
     cli(
         "train", "label_free", "--data-root=site", "--work-dir=w", "--cfg-options", *options.split()
     )

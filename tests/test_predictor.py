@@ -13,10 +13,10 @@ from crack_mm.errors import InputError
 from crack_mm.inference import cache, openvino_backend
 from crack_mm.inference.loading import load_model
 from crack_mm.inference.torch_backend import batches
-from crack_mm.io.starter import STARTER
+from crack_mm.io.starter import STARTER, resolve_model
 from crack_mm.models import MultiScaleTTA
 from tests.layouts import pair, save
-from tests.runs import TINY, read
+from tests.runs import TINY, read, without_torch
 from tests.test_models import probabilities
 
 pytestmark = pytest.mark.usefixtures("float32_cpu")
@@ -42,11 +42,12 @@ def assert_same(found, expected, predictor):
     assert abs(found - expected).max() < (0.15 if "float16" in predictor.backend else 1e-3)
 
 
-def test_every_back_end_gives_the_frameworks_answer_at_every_size(trained):
-    model = load_model(trained).segmentor.eval()
+@pytest.mark.parametrize("starter", [False, True])
+def test_every_back_end_gives_the_frameworks_answer_at_every_size(trained, starter):
+    model = load_model(resolve_model(None if starter else trained)).segmentor.eval()
     photos = [pair(0, (341, 512))[0][:rows, :columns] for rows, columns in SHAPES]
     expected = [framework_answer(model, photo) for photo in photos]
-    assert expected[-1].std() > 0.02
+    assert np.ptp(expected[-1]) > (0.9 if starter else 0.02)
     eager = [Predictor(model, "cpu", fast=fast) for fast in (False, True)]
     eager[1].prepare(1, 1)
     for predictor in (*eager, compiled(model)):
@@ -117,6 +118,7 @@ def test_one_image_never_compiles_and_a_series_compiles_once(empty_cache):
     assert Predictor(device="cpu").backend.startswith("PyTorch")
 
 
+@without_torch
 def test_a_cached_graph_needs_no_torch_and_reports_to_nobody(tmp_path):
     compiled(STARTER)
     code = """

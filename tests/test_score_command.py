@@ -7,7 +7,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from tests.layouts import pair, save, white_on_black, write_benchmark
-from tests.runs import read
+from tests.runs import read, without_torch
 
 KEYS = ("ODS", "OIS", "cODS", "AIU", "F1")
 
@@ -100,6 +100,7 @@ def test_a_public_data_set_brings_its_split_and_tolerance(cli, tmp_path):
     assert result["dataset"] == "DeepCrack-DB (partial: 2 of 237)"
 
 
+@without_torch
 def test_light_commands_do_not_import_torch(maps, tmp_path):
     program = """
 import sys

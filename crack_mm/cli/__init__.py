@@ -24,20 +24,18 @@ _CONFIG_FAULTS = ("registry. Please check", "got an unexpected keyword argument"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    parser = argparse.ArgumentParser(prog="crack-mm", description="Find cracks in photos.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        if arguments and arguments[0] == name:
-            module = import_module(f"crack_mm.cli.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
-    args = parser.parse_args(arguments)
     try:
+        args = _parse(sys.argv[1:] if arguments is None else arguments)
         args.run(args)
     except (InputError, OSError) as error:
         return _fail(str(error))
+    except ImportError as error:
+        if "libGL" not in str(error):
+            raise
+        return _fail(
+            "This build of OpenCV needs libGL, which is missing. Run:\n"
+            "  pip install --force-reinstall --no-deps opencv-python-headless"
+        )
     except (KeyError, TypeError) as error:
         if not any(fault in str(error) for fault in _CONFIG_FAULTS):
             raise
@@ -47,6 +45,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="crack-mm", description="Find cracks in photos.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if arguments and arguments[0] == name:
+            module = import_module(f"crack_mm.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(arguments)
 
 
 def _fail(message: str) -> int:

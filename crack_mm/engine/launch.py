@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import torch
 from mmengine.config import Config
+from mmengine.dist import barrier
 
 from crack_mm.engine.stack import check_stack
 from crack_mm.errors import InputError
@@ -31,6 +32,7 @@ def launched(cfg: Config, launcher: str) -> Iterator[None]:
         _adapt_to_cpu(cfg, launcher)
     try:
         yield
+        barrier()  # No rank closes the group while another is still in an exchange.
     finally:
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
@@ -40,7 +42,8 @@ def _adapt_to_cpu(cfg: Config, launcher: str) -> None:
     if cfg.model.get("fast"):
         _keep_freed_memory()
         optimizer = (cfg.get("optim_wrapper") or {}).get("optimizer", {})
-        if optimizer.get("type") in ("Adam", "AdamW") and not optimizer.get("foreach"):
+        can_fuse = optimizer.get("type") in ("Adam", "AdamW") and torch.__version__ >= "2.4"
+        if can_fuse and not optimizer.get("foreach"):
             optimizer.setdefault("fused", True)
     if launcher == "none":
         return

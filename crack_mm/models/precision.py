@@ -9,7 +9,8 @@ def has_native_bfloat16(device: torch.device) -> bool:
     """Other devices emulate it, more slowly than they run float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    # A torch too old to tell, as the original OpenMMLab releases need, stays in float32.
+    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
 def precision(device: torch.device, fast: bool, training: bool) -> AbstractContextManager:
