@@ -59,5 +59,5 @@ if __name__ == "__main__":
     root = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        os.environ["XDG_CACHE_HOME"] = folder
+        os.environ["XDG_CACHE_HOME"] = str(Path(folder, "cache"))
         main(root)

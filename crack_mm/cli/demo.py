@@ -1,5 +1,6 @@
 """`crack-mm demo`."""
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -16,12 +17,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    warnings.filterwarnings("ignore", ".* named of visualizer")  # Two runs share this process.
     data, pictures = args.work_dir / "generated", args.work_dir / "pictures"
     write_data_set(data, {"train": 40, "val": 6, "test": 8}, shape=(192, 256))
     config = shipped_configs() / "crack" / "demo.py"
     shared = [config, "--data-root", data, "--work-dir", args.work_dir]
     epochs = ["--cfg-options", f"train_cfg.max_epochs={args.epochs}"] if args.epochs else []
-    print("Training a small U-Net on 40 generated photos. This takes about two minutes on a CPU.")
+    print("Training a small U-Net on 40 generated photos. This takes a minute or two on a CPU.")
     _command("train", *shared, *epochs)
     _command("test", *shared, last_checkpoint(args.work_dir), "--tta", "--show-dir", pictures)
     print(f"The pictures are in {pictures}. Now the starter model inspects the test photos.")
