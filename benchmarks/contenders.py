@@ -92,10 +92,17 @@ def peer(name: str, way: str) -> tuple[Run, str]:
     return lambda photos: backend.run(photos, len(photos) > 1), backend.name
 
 
-def ours(path: str, way: str) -> tuple[Run, str]:
-    options = dict(fast="plain" not in way, tta="tta" in way, compiled=way == "compiled")
-    predictor = Predictor(path, **options)
+def prepared(model: str | Path, **options: bool) -> Predictor:
+    """With the back end that a long run ends up on."""
+    predictor = Predictor(model, **options)
     predictor.prepare(images=1000, pixels=10**9)
+    return predictor
+
+
+def ours(path: str, way: str) -> tuple[Run, str]:
+    predictor = prepared(
+        path, fast="plain" not in way, tta="tta" in way, compiled=way == "compiled"
+    )
     return (
         lambda photos: predictor.map(photos) if photos[1:] else map(predictor, photos),
         predictor.backend,

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from contenders import prepared
 from measuring import print_machine, run_python, seconds
 
 from crack_mm import Predictor
@@ -38,12 +39,6 @@ def mosaic(images: list[np.ndarray], side: int) -> np.ndarray:
     return np.vstack(list(strips))[:side, :side]
 
 
-def compiled(model: Path, fast: bool = True) -> Predictor:
-    predictor = Predictor(model, fast=fast)
-    predictor.prepare(images=1000, pixels=10**9)
-    return predictor
-
-
 def predict(inputs: Path, model: Path, work: Path) -> tuple[float, float]:
     shutil.rmtree(work / "out", ignore_errors=True)
     return run_python("-m", "crack_mm", "predict", inputs, "--model", model, "--out", work / "out")
@@ -52,13 +47,13 @@ def predict(inputs: Path, model: Path, work: Path) -> tuple[float, float]:
 def tiles(cfd: Path, model: Path, work: Path) -> None:
     photos = list(map(read_photo, photo_paths(cfd)))
     labels = [read_mask_values(cfd / "groundTruth" / f"{n:03}.mat") // 255 for n in TEST]
-    scorer, predictor = Scorer("relaxed", 2), compiled(model)
+    scorer, predictor = Scorer("relaxed", 2), prepared(model)
 
     def ods(maps: list[np.ndarray], targets: list[np.ndarray]) -> float:
         counts = [scorer.count(m, t, m > 0.5) for m, t in zip(maps, targets, strict=True)]
         return scorer.summarise(counts)["ODS"]
 
-    fast, plain = list(predictor.map(photos)), list(compiled(model, fast=False).map(photos))
+    fast, plain = list(predictor.map(photos)), list(prepared(model, fast=False).map(photos))
     flipped = np.mean((np.array(fast) > 0.5) != (np.array(plain) > 0.5))
     moved = ods(fast, labels) - ods(plain, labels)
     print(f"Fast path: ODS moves by {moved:+.1e}; {flipped:.5%} of mask pixels differ")
@@ -73,7 +68,7 @@ def photos(cfd: Path, model: Path, work: Path) -> None:
     (work / "in").mkdir()
     for number in range(500):
         shutil.copy(photo_paths(cfd)[number % len(TEST)], work / "in" / f"{number}.jpg")
-    decoded, predictor = list(map(read_photo, (work / "in").iterdir())), compiled(model)
+    decoded, predictor = list(map(read_photo, (work / "in").iterdir())), prepared(model)
     list(predictor.map(decoded[:10]))
     bare = seconds(lambda: sum(1 for _ in predictor.map(decoded)))
     whole, peak = predict(work / "in", model, work)
@@ -85,7 +80,7 @@ def photos(cfd: Path, model: Path, work: Path) -> None:
 def geotiff(cfd: Path, model: Path, work: Path) -> None:
     block, rates = mosaic(list(map(read_photo, photo_paths(cfd))), 4000).transpose(2, 0, 1), []
     place = dict(crs="EPSG:32633", transform=rasterio.Affine(0.001, 0, 5e5, 0, -0.001, 5e6))
-    compiled(model)
+    prepared(model)
     for side in (4000, 20000):
         layout = dict(height=side, width=side, count=3, dtype="uint8", tiled=True)
         with (
@@ -108,7 +103,7 @@ def slide(cfd: Path, model: Path, work: Path) -> None:
     import torch
     from mmseg.models import EncoderDecoder
 
-    photo, predictor = mosaic(list(map(read_photo, photo_paths(cfd))), 8192), compiled(model)
+    photo, predictor = mosaic(list(map(read_photo, photo_paths(cfd))), 8192), prepared(model)
     ours = seconds(lambda: predictor(photo))
     network = Predictor(model, fast=False)._backend.network
     inputs = (
