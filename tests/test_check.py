@@ -1,7 +1,7 @@
 import numpy as np
 from PIL import Image
 
-from crack_mm.inspection.overlays import MISSED
+from crack_mm.report.overlays import MISSED
 from crack_mm.synthetic.pavement import write_data_set
 from tests.layouts import save, save_pairs
 from tests.runs import read

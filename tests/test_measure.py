@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
-from crack_mm.inspection.cracks import measure_cracks
+from crack_mm.measurement.cracks import measure_cracks
 from crack_mm.ops import bitmask
 from tests import shapes
 from tests.layouts import save

@@ -10,9 +10,9 @@ from crack_mm import Predictor
 from crack_mm.datasets.transforms.painting import GenerateSurface, PaintCracks, PaintDistractors
 from crack_mm.errors import InputError
 from crack_mm.inference.loading import load_model
-from crack_mm.inspection.cracks import measure_cracks
 from crack_mm.io.images import write_image
 from crack_mm.io.starter import STARTER
+from crack_mm.measurement.cracks import measure_cracks
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.ops.counts import dilate
 from crack_mm.synthetic.cracks import CrackStyle, paint_crack

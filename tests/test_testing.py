@@ -6,7 +6,7 @@ import pytest
 import torch
 from PIL import Image
 
-from crack_mm.inspection.overlays import FALSE_ALARM, FOUND, MISSED, comparison
+from crack_mm.report.overlays import FALSE_ALARM, FOUND, MISSED, comparison
 from tests.runs import CONFIGS, TINY, build_model, read
 
 STOCK_MODEL = """

@@ -12,10 +12,10 @@ from crack_mm.catalog.report import FAULTS, build_report, describe_report
 from crack_mm.cli.options import add_data_flags, data_settings
 from crack_mm.engine.config import data_set_key
 from crack_mm.errors import InputError
-from crack_mm.inspection.overlays import contact_sheet, label_tile
 from crack_mm.io.files import write_json
 from crack_mm.io.images import read_preview, write_image
 from crack_mm.progress import map_all_files
+from crack_mm.report.overlays import contact_sheet, label_tile
 
 TILES = 24
 TILE_SIDE = 320

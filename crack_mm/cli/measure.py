@@ -6,11 +6,11 @@ from typing import Any
 
 from crack_mm.cli.measure_flags import add_measure_flags, measuring
 from crack_mm.errors import InputError, listing
-from crack_mm.inspection.cracks import WIDTHS
 from crack_mm.io.files import write_json
+from crack_mm.measurement.cracks import WIDTHS
+from crack_mm.report.table import write_cracks_csv
 from crack_mm.survey.folder import find_items
 from crack_mm.survey.masks import measure_masks
-from crack_mm.survey.table import write_cracks_csv
 
 PRINTED = 20
 

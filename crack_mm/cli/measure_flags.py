@@ -3,7 +3,7 @@
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from crack_mm.inspection.cracks import MIN_LENGTH
+from crack_mm.measurement.cracks import MIN_LENGTH
 from crack_mm.survey.measuring import Measuring
 
 

@@ -13,7 +13,6 @@ import numpy as np
 
 from crack_mm.errors import InputError
 from crack_mm.inference.predictor import Predictor
-from crack_mm.inspection.overlays import numbered_overlay
 from crack_mm.io.files import file_digest, write_text
 from crack_mm.io.images import write_image
 from crack_mm.io.maps import to_bytes
@@ -21,6 +20,7 @@ from crack_mm.io.sources import LARGE_PIXELS, Source
 from crack_mm.ops.bitmask import BitMask, row_bands
 from crack_mm.ops.gaps import FRINGE, fill_gaps, with_fringe
 from crack_mm.progress import map_ahead, progress_bar
+from crack_mm.report.overlays import numbered_overlay
 from crack_mm.survey.folder import Item, ResultFolder
 from crack_mm.survey.masks import CENTRELINE_TAG, read_result
 from crack_mm.survey.measuring import Measuring
@@ -138,7 +138,7 @@ class Job:
         write_image(overlay, numbered_overlay(source.read, mask, figures))
         record["files"]["overlays"] = self._name(overlay)
         if source.georeference:
-            from crack_mm.inspection.ground import to_geojson
+            from crack_mm.measurement.ground import to_geojson
 
             if features := to_geojson(cracks, source.georeference):
                 write_text(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from crack_mm.inspection.cracks import MIN_LENGTH, Crack, PixelSize, measure_cracks
 from crack_mm.io.sources import Source
+from crack_mm.measurement.cracks import MIN_LENGTH, Crack, PixelSize, measure_cracks
 from crack_mm.ops.bitmask import BitMask
 
 
@@ -22,7 +22,7 @@ class Measuring:
         """The unit, and a pixel's size in it. DPI tags describe a print, so they never count."""
         size = self.mm_per_px
         if size is None and source.georeference:
-            from crack_mm.inspection.ground import ground_pixel_size
+            from crack_mm.measurement.ground import ground_pixel_size
 
             size = ground_pixel_size(source.georeference, source.shape)
         return ("mm", size) if size else ("px", (1, 1))

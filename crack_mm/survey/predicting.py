@@ -5,13 +5,13 @@ from pathlib import Path
 
 from crack_mm.errors import InputError
 from crack_mm.inference.predictor import Predictor
-from crack_mm.inspection.report import Summary, write_report
 from crack_mm.io.starter import resolve_model
+from crack_mm.report.page import Summary, write_report
+from crack_mm.report.table import write_cracks_csv
 from crack_mm.survey.folder import Item, ResultFolder, find_items
 from crack_mm.survey.job import Job
 from crack_mm.survey.measuring import Measuring
 from crack_mm.survey.ranks import join_ranks
-from crack_mm.survey.table import write_cracks_csv
 
 
 def predict(

@@ -10,11 +10,11 @@ from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
 
 from crack_mm.errors import InputError
-from crack_mm.inspection.overlays import comparison
 from crack_mm.io.files import output_names
 from crack_mm.io.images import read_photo, write_image
 from crack_mm.io.maps import write_map
 from crack_mm.ops.predictions import crack_probability
+from crack_mm.report.overlays import comparison
 
 
 @HOOKS.register_module()

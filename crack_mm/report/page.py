@@ -10,8 +10,8 @@ from urllib.parse import quote
 import jinja2
 import numpy as np
 
-from crack_mm.inspection.cracks import RESOLVED_WIDTH
 from crack_mm.io.files import write_text
+from crack_mm.measurement.cracks import RESOLVED_WIDTH
 
 # A browser lays out no closed group, and fetches none of its pictures.
 IMAGES_IN_A_GROUP = 48
@@ -79,7 +79,7 @@ class Summary:
 
 def write_report(path: Path, summary: Summary) -> None:
     pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("crack_mm.inspection", "."),
+        loader=jinja2.PackageLoader("crack_mm.report", "."),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crack_mm.inspection.skeleton import Skeleton
+from crack_mm.measurement.skeleton import Skeleton
 
 
 @dataclass(frozen=True)

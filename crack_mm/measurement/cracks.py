@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from crack_mm.inspection.branches import trace_branches
-from crack_mm.inspection.centrelines import Centreline, fit_centrelines
-from crack_mm.inspection.skeleton import find_skeleton
+from crack_mm.measurement.branches import trace_branches
+from crack_mm.measurement.centrelines import Centreline, fit_centrelines
+from crack_mm.measurement.skeleton import find_skeleton
 from crack_mm.ops.bitmask import BitMask
 
 RESOLVED_WIDTH = 3  # In pixels. Below it, blur decides a mask's width more than the crack does.

@@ -10,7 +10,7 @@ from rasterio import warp
 from rasterio._err import CPLE_BaseError
 from rasterio.errors import CRSError
 
-from crack_mm.inspection.cracks import Crack, PixelSize
+from crack_mm.measurement.cracks import Crack, PixelSize
 
 EARTH_CENTRED, LONGITUDE_LATITUDE = "EPSG:4978", "EPSG:4326"
 TRUE_TO_SCALE = 0.005  # A map projection that distorts less than this is taken at its word.

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from crack_mm.inspection.cracks import WIDTHS
 from crack_mm.io.files import atomic_path, not_a_formula
+from crack_mm.measurement.cracks import WIDTHS
 
 COLUMNS = (
     *("image", "crack", "unit", "length", *WIDTHS, "unresolved", "width_class", "area"),

@@ -14,8 +14,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from crack_mm.inspection.branches import Branch
-from crack_mm.inspection.skeleton import Skeleton
+from crack_mm.measurement.branches import Branch
+from crack_mm.measurement.skeleton import Skeleton
 from crack_mm.ops.bitmask import BitMask
 
 SMOOTHING = 7  # Pixels along a crack over which a local width is averaged.
