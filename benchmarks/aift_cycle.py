@@ -9,7 +9,6 @@ from pathlib import Path
 import torch
 from measuring import REPO, print_machine, seconds
 from mmengine.config import Config
-from mmengine.device import get_device
 from mmengine.optim import OptimWrapperDict, build_optim_wrapper
 from mmengine.registry import init_default_scope
 from mmseg.registry import MODELS
@@ -17,6 +16,7 @@ from torch.nn.functional import mse_loss
 
 from crack_mm.engine.config import load_config
 from crack_mm.engine.launch import launched
+from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.models import AIFT
 
 
@@ -54,9 +54,9 @@ def our_cycle(model: AIFT, wrappers: OptimWrapperDict, batches: list[dict]) -> N
 
 
 def time_cycle(cfg: Config, batches: list[dict], fast: bool) -> float:
-    model = MODELS.build(dict(cfg.model, fast=fast)).to(get_device())
+    model = MODELS.build(dict(cfg.model, fast=fast)).to(cfg.device)
     if fast:
-        with launched(cfg, "none"):
+        with launched(cfg):
             cycle, optimisers = our_cycle, build_optim_wrapper(model, cfg.optim_wrapper)
     else:
         networks = (model.image_critic, model.frequency_critic, model.generator)
@@ -77,7 +77,7 @@ def main() -> None:
     args = parser.parse_args()
     print_machine()
     init_default_scope("mmseg")
-    cfg = load_config(args.config)
+    cfg = resolve(load_config(args.config), Flags("train"))
     shape = (args.batch or cfg.train_dataloader.batch_size, 3, *[cfg.model.patch_size] * 2)
     batches = [dict(inputs=torch.randint(256, shape, dtype=torch.uint8)) for _ in range(10)]
     plain, ours = (time_cycle(cfg, batches, fast) for fast in (False, True))

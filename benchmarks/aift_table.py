@@ -18,7 +18,6 @@ VARIANTS = {
     "total": ("aift_cfd_quick", []),
     "reconstruction": ("aift_cfd_quick_reconstruction", []),
     "atcl": ("aift_cfd_quick_atcl", []),
-    "phase": ("aift_cfd_quick_phase", []),
     "paper": ("aift_cfd_quick_paper", []),
     "untrained": ("aift_cfd_quick", UNTRAINED),
     "median": ("median_cfd", []),

@@ -59,48 +59,39 @@ def peer(name: str, way: str) -> tuple[Run, str]:
     """`plain` is how its users run it. The other ways put it behind our own back ends."""
     import segmentation_models_pytorch as smp
     import torch
+    from mmengine.model import ImgDataPreprocessor
 
+    from crack_mm.devices import choose_device
+    from crack_mm.inference.backends import Runtime
     from crack_mm.inference.card import ModelCard
-    from crack_mm.inference.export import to_onnx
-    from crack_mm.inference.openvino_backend import OpenVinoBackend
-    from crack_mm.inference.torch_backend import TorchBackend, find_device
     from crack_mm.ops.patches import mirror_pad
 
     class Peer(torch.nn.Module):
-        exportable = True
+        takes_any_size = True
 
         def __init__(self) -> None:
             super().__init__()
-            self.segmentor = smp.Unet(PEERS[name], encoder_weights=None)
-            self.register_buffer("mean", torch.tensor(114.5))
-            settle_norms(self.segmentor)
+            self.network = smp.Unet(PEERS[name], encoder_weights=None)
+            self.data_preprocessor = ImgDataPreprocessor([114.5] * 3, [57.6] * 3, bgr_to_rgb=True)
+            settle_norms(self.network)
 
-        def set_fast(self, fast: bool) -> None: ...
-
-        def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-            images = mirror_pad((pixels.permute(0, 3, 1, 2) - self.mean) / 57.6, 32)
-            with torch.autocast("cuda", enabled=way != "plain" and pixels.is_cuda):
-                logits = self.segmentor(images.contiguous() if way == "plain" else images)
-            return logits[:, 0, : pixels.shape[1], : pixels.shape[2]].float().sigmoid()
+        def forward(self, images: torch.Tensor, mode: str) -> torch.Tensor:
+            padded = mirror_pad(images, 32)
+            with torch.autocast("cuda", enabled=way != "plain" and images.is_cuda):
+                logits = self.network(padded.contiguous() if way == "plain" else padded)
+            return logits[:, :, : images.shape[2], : images.shape[3]].float()
 
     torch.manual_seed(0)
-    network = Peer().eval().to(device := find_device(None))
-    if way == "fast" and device.type == "cpu":
-        backend: Any = OpenVinoBackend(to_onnx(network, ModelCard()))
-    else:
-        backend = TorchBackend(network, way != "plain", way == "compiled")
+    model, device = Peer(), choose_device()
+    model.data_preprocessor.to(device)
+    backend = Runtime(device, fast=way != "plain", compiled=way == "compiled").start(
+        model, ModelCard()
+    )
     return lambda photos: backend.run(photos, len(photos) > 1), backend.name
 
 
-def prepared(model: str | Path, **options: bool) -> Predictor:
-    """With the back end that a long run ends up on."""
-    predictor = Predictor(model, **options)
-    predictor.prepare(images=1000, pixels=10**9)
-    return predictor
-
-
 def ours(path: str, way: str) -> tuple[Run, str]:
-    predictor = prepared(
+    predictor = Predictor(
         path, fast="plain" not in way, tta="tta" in way, compiled=way == "compiled"
     )
     return (

@@ -21,9 +21,9 @@ from torch.utils.flop_counter import FlopCounterMode
 from train_step import time_steps
 
 from crack_mm import Predictor
-from crack_mm.engine.launch import describe_hardware
+from crack_mm.devices import choose_device, describe_device
 from crack_mm.io.files import read_json
-from crack_mm.models.precision import has_native_bfloat16
+from crack_mm.precision import has_native_bfloat16
 
 OURS = {"b5": "effb5_cfd", "lite": "lite_cfd"}
 GPU_STEPS = [("effb5_cfd", False), ("effb5_cfd", True), ("effb5_cfd_compiled", True)]
@@ -49,7 +49,7 @@ def run_row(model: object, way: str, work: Path) -> dict:
 
 
 def print_rows(rows: dict[str, dict]) -> None:
-    print(f"Milliseconds an image on {describe_hardware()}")
+    print(f"Milliseconds an image on {describe_device(choose_device())}")
     print_row("", "Back end", "First, s", "Cached, s", *SIZES, "Singly", "Peak MB", "Difference")
     for name, row in rows.items():
         plain = rows[f"{name.split()[0]} plain{'-tta' * name.endswith('tta')}"]
@@ -63,8 +63,8 @@ def print_rows(rows: dict[str, dict]) -> None:
 
 def print_floor(model: Path, reached: float) -> None:
     """The time that the plain network's multiplications take at the best matrix rate."""
-    network = Predictor(model, fast=False)._backend.network
-    device = network.mean.device
+    backend = Predictor(model, fast=False).pipeline.backend
+    network, device = backend.network, backend.device
     with FlopCounterMode(display=False) as counter:
         network(torch.zeros(1, 512, 512, 3, device=device))
     side = 8192 if device.type == "cuda" else 2048

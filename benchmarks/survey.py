@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from contenders import prepared
 from measuring import print_machine, run_python, seconds
 
 from crack_mm import Predictor
@@ -47,20 +46,20 @@ def predict(inputs: Path, model: Path, work: Path) -> tuple[float, float]:
 def tiles(cfd: Path, model: Path, work: Path) -> None:
     photos = list(map(read_photo, photo_paths(cfd)))
     labels = [read_mask_values(cfd / "groundTruth" / f"{n:03}.mat") // 255 for n in TEST]
-    scorer, predictor = Scorer("relaxed", 2), prepared(model)
+    scorer, predictor = Scorer("relaxed", 2), Predictor(model)
 
     def ods(maps: list[np.ndarray], targets: list[np.ndarray]) -> float:
         counts = [scorer.count(m, t, m > 0.5) for m, t in zip(maps, targets, strict=True)]
         return scorer.summarise(counts)["ODS"]
 
-    fast, plain = list(predictor.map(photos)), list(prepared(model, fast=False).map(photos))
+    fast, plain = list(predictor.map(photos)), list(Predictor(model, fast=False).map(photos))
     flipped = np.mean((np.array(fast) > 0.5) != (np.array(plain) > 0.5))
     moved = ods(fast, labels) - ods(plain, labels)
     print(f"Fast path: ODS moves by {moved:+.1e}; {flipped:.5%} of mask pixels differ")
     photo, label = mosaic(photos, 2400), np.ascontiguousarray(mosaic(labels, 2400))
     tiled = predictor(photo)
-    predictor.card = replace(predictor.card, tile=(2400, 2400))
-    whole = predictor(photo)
+    one_tile = replace(predictor.card, tile=(2400, 2400))
+    whole = next(replace(predictor.pipeline, card=one_tile).maps([photo]))
     print(f"Mosaic: ODS {ods([tiled], [label]):.4f} in tiles, {ods([whole], [label]):.4f} whole")
 
 
@@ -68,7 +67,7 @@ def photos(cfd: Path, model: Path, work: Path) -> None:
     (work / "in").mkdir()
     for number in range(500):
         shutil.copy(photo_paths(cfd)[number % len(TEST)], work / "in" / f"{number}.jpg")
-    decoded, predictor = list(map(read_photo, (work / "in").iterdir())), prepared(model)
+    decoded, predictor = list(map(read_photo, (work / "in").iterdir())), Predictor(model)
     list(predictor.map(decoded[:10]))
     bare = seconds(lambda: sum(1 for _ in predictor.map(decoded)))
     whole, peak = predict(work / "in", model, work)
@@ -80,7 +79,7 @@ def photos(cfd: Path, model: Path, work: Path) -> None:
 def geotiff(cfd: Path, model: Path, work: Path) -> None:
     block, rates = mosaic(list(map(read_photo, photo_paths(cfd))), 4000).transpose(2, 0, 1), []
     place = dict(crs="EPSG:32633", transform=rasterio.Affine(0.001, 0, 5e5, 0, -0.001, 5e6))
-    prepared(model)
+    Predictor(model)
     for side in (4000, 20000):
         layout = dict(height=side, width=side, count=3, dtype="uint8", tiled=True)
         with (
@@ -101,22 +100,17 @@ def geotiff(cfd: Path, model: Path, work: Path) -> None:
 def slide(cfd: Path, model: Path, work: Path) -> None:
     """Against mmseg's own method, with its usual windows and with ours."""
     import torch
-    from mmseg.models import EncoderDecoder
+    from mmengine import ConfigDict
 
-    photo, predictor = mosaic(list(map(read_photo, photo_paths(cfd))), 8192), prepared(model)
+    photo, predictor = mosaic(list(map(read_photo, photo_paths(cfd))), 8192), Predictor(model)
     ours = seconds(lambda: predictor(photo))
-    network = Predictor(model, fast=False)._backend.network
-    inputs = (
-        torch.tensor(photo).permute(2, 0, 1)[None].to(network.mean) - network.mean
-    ) / network.std
-    for windows in (
-        dict(network.segmentor.test_cfg),
-        dict(crop_size=(512, 512), stride=(448, 448)),
-    ):
-        network.segmentor.test_cfg.update(windows)
-        stock = seconds(
-            lambda: EncoderDecoder.slide_inference(network.segmentor, inputs, [{}]).cpu()
-        )
+    segmentor = Predictor(model, fast=False).pipeline.backend.network.segmentor
+    data = dict(inputs=[torch.tensor(photo).permute(2, 0, 1).flip(0)])
+    inputs = segmentor.data_preprocessor(data)["inputs"]
+    for side in (predictor.card.tile[0], 512):
+        windows = ConfigDict(crop_size=(side, side), stride=(side - 64, side - 64))
+        segmentor.test_cfg = windows
+        stock = seconds(lambda: segmentor.slide_inference(inputs, [{}]).cpu())
         print(f"8192 px: {ours:.1f} s against {stock:.1f} s with {windows}: {stock / ours:.1f}x")
 
 

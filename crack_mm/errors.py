@@ -1,6 +1,13 @@
 """Errors that the user can act on."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+_UNKNOWN_NAME = re.compile(
+    r"(?P<kind>[\w.]+) is not in the \S+ registry|unexpected keyword argument '(?P<setting>\w+)'"
+)
 
 
 class InputError(Exception):
@@ -11,3 +18,29 @@ def listing(lines: Sequence[str], most: int = 20) -> str:
     """An indented list for a message, cut short after `most` lines."""
     more = [f"... and {len(lines) - most} more"] if len(lines) > most else []
     return "\n".join(f"  {line}" for line in [*lines[:most], *more])
+
+
+@contextmanager
+def blaming_config(config: Any) -> Iterator[None]:
+    """Turns the framework's errors for a misspelt type or setting into an `InputError`.
+
+    The name must be in `config`. If it is not, the fault is in the code, and is left as it is.
+    """
+    try:
+        yield
+    except (KeyError, TypeError) as error:
+        found = _UNKNOWN_NAME.search(str(error))
+        name = found and (found["kind"] or found["setting"])
+        if not name or name not in set(_words(config)):
+            raise
+        fault = error.args[0].split(". Please")[0]
+        extra = ". Is the `mmpretrain` extra installed?" if "mmpretrain." in name else ""
+        raise InputError(f"The config names something unknown: {fault}{extra}") from error
+
+
+def _words(node: Any) -> Iterator[str]:
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, list | tuple | dict):
+        for inner in node.items() if isinstance(node, dict) else node:
+            yield from _words(inner)

@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def float32_cpu(monkeypatch):
     """Keeps tight tolerances true on a CPU that has bfloat16."""
-    monkeypatch.setattr("crack_mm.models.precision.has_native_bfloat16", lambda _: False)
+    monkeypatch.setattr("crack_mm.precision.has_native_bfloat16", lambda _: False)
 
 
 @pytest.fixture
@@ -34,6 +34,7 @@ def cli(capsys, tmp_path, monkeypatch):
         code = main(list(map(str, arguments)))
         output = capsys.readouterr()
         assert bool(code) == fails, output.err
+        assert "--traceback" not in output.err
         return output.err if fails else output.out
 
     return run

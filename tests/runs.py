@@ -5,17 +5,21 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from mmengine.registry import init_default_scope
 from mmengine.utils import ManagerMixin
 from mmseg.registry import MODELS
 
+from crack_mm.compat import is_installed
 from crack_mm.engine.config import load_config
-from crack_mm.engine.stack import is_installed
+from crack_mm.engine.resolve import Flags, resolve
 
 REPO = Path(__file__).parents[1]
 CONFIGS = REPO / "configs" / "crack"
 TINY_AIFT = REPO / "tests" / "tiny_aift.py"
 TINY = REPO / "tests" / "tiny.py"
+TINY_SMALL = REPO / "tests" / "tiny_small.py"
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 ORIGINAL_STACK = is_installed("mmsegmentation")
 without_torch = pytest.mark.skipif(ORIGINAL_STACK, reason="the original mmseg always imports torch")
 
@@ -40,3 +44,12 @@ def forget_runners():
 
 def read(path):
     return json.loads(Path(path).read_text())
+
+
+def child(folder, base, text="", name="child"):
+    Path(folder, f"{name}.py").write_text(f"_base_ = {base!r}\n{text}")
+    return Path(folder, f"{name}.py")
+
+
+def resolved(path, options=None, **flags):
+    return resolve(load_config(Path(path)), Flags(options=options or {}, **flags))

@@ -7,9 +7,10 @@ from mmengine.optim import OptimWrapperDict, build_optim_wrapper
 from mmseg.registry import DATASETS
 from PIL import Image
 
+from crack_mm import precision
 from crack_mm.engine.config import load_config
 from crack_mm.io.weights import read_checkpoint
-from crack_mm.models import LogLikelihoodLoss, WassersteinLoss, precision
+from crack_mm.models import LogLikelihoodLoss, WassersteinLoss
 from crack_mm.ops.patches import map_patches
 from crack_mm.ops.spectra import jeffrey_divergence, spectrum
 from crack_mm.synthetic.pavement import cracked_pavement
@@ -57,7 +58,6 @@ def test_the_spectrum_is_the_centred_log_magnitude_of_each_patch():
         np.testing.assert_allclose((spectrum(x)[1, 0] + 1) / 2 * np.log(129), expected, atol=1e-5)
     moved = x.roll(3, -1)
     torch.testing.assert_close(spectrum(moved), spectrum(x))
-    assert (spectrum(moved, 1) - spectrum(x, 1)).abs().gt(1e-4).sum() == 2 * 2
 
 
 def test_the_divergence_is_jeffreys():

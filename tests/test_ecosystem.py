@@ -9,27 +9,15 @@ import pytest
 import torch
 from mmseg.apis import MMSegInferencer, inference_model, init_model
 
-from crack_mm import Predictor
-from crack_mm.engine import stack
+from crack_mm import Predictor, compat
 from crack_mm.engine.config import load_config
-from crack_mm.engine.shorthands import apply_shorthands
 from crack_mm.errors import InputError
 from crack_mm.io.weights import read_checkpoint
 from tests.layouts import pair, save
-from tests.runs import CONFIGS, ORIGINAL_STACK, TINY, read
+from tests.runs import CONFIGS, ORIGINAL_STACK, TINY, TINY_SMALL, child, read, resolved
 from tests.test_distributed import finish, start
 
 pytestmark = pytest.mark.usefixtures("float32_cpu")
-
-
-def child(folder, base, text=""):
-    (folder / "child.py").write_text(f"_base_ = {base!r}\n{text}")
-    return folder / "child.py"
-
-
-def applied(path):
-    apply_shorthands(cfg := load_config(path), {})
-    return cfg
 
 
 def test_a_package_base_and_a_name_equal_the_file(tmp_path):
@@ -41,7 +29,7 @@ def test_a_package_base_and_a_name_equal_the_file(tmp_path):
 @pytest.mark.parametrize("name", ["effb5_cfd", "custom", "lite_cfd", "label_free", "segformer_cfd"])
 def test_a_childs_root_crop_and_batch_take_effect(name, tmp_path):
     text = "data_root = 'mine'\ncrop_size = (96, 96)\nbatch_size = 2"
-    cfg = applied(child(tmp_path, f"crack_mm::crack/{name}.py", text))
+    cfg = resolved(child(tmp_path, f"crack_mm::crack/{name}.py", text))
     assert {cfg[key].dataset.data_root for key in cfg if key.endswith("_dataloader")} == {"mine"}
     assert (cfg.train_dataloader.dataset.pipeline[2].size, cfg.train_dataloader.batch_size) == (
         96,
@@ -53,7 +41,7 @@ def test_a_childs_root_crop_and_batch_take_effect(name, tmp_path):
     ("base", "text", "message"),
     [
         ("crack_mm::crack/effb5_cfd.py", "crop_size = (96, 128)", "squares"),
-        ("crack_mm::crack/effb5_cfd.py", "train_pipeline = []", "already copied"),
+        ("crack_mm::aift/aift_cfd.py", "train_pipeline = []", "no loader uses it"),
         ("crack_mm::aift/aift_cfd.py", "crop_size = 64", "patch_size"),
         (
             "mmseg::segformer/segformer_mit-b0_8xb2-160k_ade20k-512x512.py",
@@ -61,15 +49,21 @@ def test_a_childs_root_crop_and_batch_take_effect(name, tmp_path):
             "pipeline",
         ),
         (
-            "mmseg::segformer/segformer_mit-b0_8xb2-160k_ade20k-512x512.py",
-            "data_root = 'x'",
+            "crack_mm::crack/effb5_ct260.py",
+            "data_root = 'x'\ntrain_dataloader = dict(dataset=dict(data_root='y'))",
             "their own",
         ),
     ],
 )
 def test_an_override_that_would_change_nothing_stops(tmp_path, base, text, message):
     with pytest.raises(InputError, match=message):
-        applied(child(tmp_path, base, text))
+        resolved(child(tmp_path, base, text))
+
+
+def test_a_childs_root_reaches_the_data_sets_of_a_stock_base(tmp_path):
+    base = "mmseg::segformer/segformer_mit-b0_8xb2-160k_ade20k-512x512.py"
+    cfg = resolved(child(tmp_path, base, "data_root = 'x'"))
+    assert {cfg[key].dataset.data_root for key in cfg if key.endswith("_dataloader")} == {"x"}
 
 
 def test_a_stock_base_trains_with_our_data_loss_metric_and_tta(cli, own_data, tmp_path):
@@ -77,7 +71,6 @@ def test_a_stock_base_trains_with_our_data_loss_metric_and_tta(cli, own_data, tm
     bases = ["mmseg::_base_/models/fcn_unet_s5-d16.py", *(f"crack_mm::_base_/{b}.py" for b in ours)]
     text = """
 crop_size = 32
-custom_hooks = []
 train_cfg = dict(max_epochs=1)
 model = dict(
     data_preprocessor=dict(size_divisor=32, test_cfg=dict(size_divisor=16)),
@@ -132,6 +125,8 @@ def test_the_stock_apis_take_paths_and_arrays_in_any_order(kind, request, tmp_pa
     for image in (path, bgr, path):
         for result in (inference_model(model, image), inferencer(image, return_datasamples=True)):
             np.testing.assert_allclose(result.seg_logits.data[0], expected, atol=1e-3)
+            marked = result.seg_logits.data > Predictor(checkpoint, fast=False).threshold
+            assert torch.equal(result.pred_sem_seg.data.bool(), marked)
     inferencer(str(save(tmp_path / "b.png", photo)), out_dir=str(tmp_path / "out"))
     assert len(list((tmp_path / "out").rglob("*.png"))) == 2
 
@@ -140,8 +135,11 @@ def test_averaged_weights_and_tensorboard_work_without_warnings(cli, own_data, t
     text = """
 visualizer = dict(vis_backends=[dict(type="TensorboardVisBackend")])
 custom_hooks = [*_base_.custom_hooks, dict(type="EMAHook", momentum=0.3)]"""
-    config, flags = child(tmp_path, str(TINY), text), ["--data-root", own_data, "--work-dir", "w"]
-    log = cli("train", config, *flags, "--cfg-options", "load_from=starter")
+    config, flags = (
+        child(tmp_path, str(TINY_SMALL), text),
+        ["--data-root", own_data, "--work-dir", "w"],
+    )
+    log = cli("train", config, *flags)
     assert "WARNING" not in log
     assert list(Path("w").rglob("events.out.tfevents*"))
     saved = read_checkpoint(Path("w/epoch_2.pth"))
@@ -164,11 +162,10 @@ def test_compiled_training_is_one_graph_for_each_part_and_keeps_the_keys(
         "--data-root",
         own_data,
         "--cfg-options",
-        "load_from=starter",
         "train_cfg.max_epochs=1",
     ]
-    cli("train", child(tmp_path, str(TINY), text), "--work-dir=compiled", *flags)
-    cli("train", child(tmp_path, str(TINY), "custom_hooks = []"), "--work-dir=plain", *flags)
+    cli("train", child(tmp_path, str(TINY_SMALL), text), "--work-dir=compiled", *flags)
+    cli("train", TINY_SMALL, "--work-dir=plain", *flags)
     weights = [
         read_checkpoint(Path(run, "epoch_1.pth"))["state_dict"] for run in ("compiled", "plain")
     ]
@@ -176,7 +173,7 @@ def test_compiled_training_is_one_graph_for_each_part_and_keeps_the_keys(
 
 
 def test_a_mixed_install_is_named(cli, own_data, monkeypatch):
-    monkeypatch.setattr(stack, "is_installed", lambda name: "mmcv" in name)
+    monkeypatch.setattr(compat, "is_installed", lambda name: "mmcv" in name)
     assert "pip uninstall mmcv onedl-mmcv" in cli(
         "train", TINY, "--data-root", own_data, fails=True
     )

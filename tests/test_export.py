@@ -11,9 +11,11 @@ from safetensors.torch import save_file
 from crack_mm import Predictor
 from crack_mm.errors import InputError
 from crack_mm.inference import export
+from crack_mm.io.maps import read_map
+from crack_mm.io.starter import STARTER
 from crack_mm.io.weights import read_checkpoint
-from tests.layouts import pair, write_cfd
-from tests.runs import CONFIGS, TINY, read
+from tests.layouts import pair, save, write_cfd
+from tests.runs import CONFIGS, TINY_SMALL, read
 
 PHOTO = pair(3, (45, 83))[0]
 
@@ -70,7 +72,7 @@ def test_aift_has_a_model_file_but_no_onnx(cli, trained_aift):
 )
 def test_a_checkpoints_config_is_never_run(tmp_path, monkeypatch, trained, old, new, refused):
     monkeypatch.chdir(tmp_path)
-    content = read_checkpoint(trained)
+    content = read_checkpoint(trained)  # Without its card, it is read by its config's text.
     text = content["meta"]["cfg"]
     assert old in text
     torch.save(
@@ -84,29 +86,29 @@ def test_a_checkpoints_config_is_never_run(tmp_path, monkeypatch, trained, old, 
     assert not Path("ran").exists()
 
 
-def test_a_checkpoint_of_the_first_release_opens(tmp_path, trained):
-    """It names the encoder by its older name, and does not say how wide its labels were."""
+def test_a_cards_model_names_registered_parts_only(tmp_path, trained):
     content = read_checkpoint(trained)
-    text = content["meta"]["cfg"].replace("TimmEncoder", "EfficientNetEncoder")
-    meta = dict(cfg=text, dataset_meta=dict(name="CrackTree260"))
-    torch.save(dict(state_dict=content["state_dict"], meta=meta), tmp_path / "old.pth")
-    assert plain(tmp_path / "old.pth").card.centrelines
-    assert (plain(tmp_path / "old.pth")(PHOTO) == plain(trained)(PHOTO)).all()
+    card = content["meta"]["crack_mm"]
+    card["model"]["backbone"] = dict(type="io.open", file=str(tmp_path / "ran"), mode="w")
+    torch.save(dict(state_dict=content["state_dict"], meta=dict(crack_mm=card)), tmp_path / "m.pth")
+    with pytest.raises(InputError, match="no registered part"):
+        plain(tmp_path / "m.pth")
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_file_of_a_later_format_asks_for_an_upgrade(tmp_path):
-    notes = json.dumps(dict(format=2, model={}))
+    notes = json.dumps(dict(format=3, model={}))
     save_file(dict(a=torch.zeros(1)), tmp_path / "m.safetensors", dict(crack_mm=notes))
     with pytest.raises(InputError, match="Upgrade"):
         Predictor(tmp_path / "m.safetensors")
 
 
-def test_fine_tuning_from_the_starter_takes_its_network_through_resuming_and_testing(cli, own_data):
+def test_fine_tuning_from_the_starter_goes_through_resuming_and_testing(cli, own_data):
     flags = ["--data-root", own_data, "--work-dir", "w", "--cfg-options"]
-    cli("train", TINY, *flags, "load_from=starter", "train_cfg.max_epochs=1")
-    cli("train", TINY, "--resume", *flags, "train_cfg.max_epochs=2")
-    cli("test", TINY, "w/epoch_2.pth", "--json", "tuned.json", *flags[:-1])
-    cli("test", CONFIGS / "custom.py", "starter", "--json", "starter.json", *flags[:-1])
+    cli("train", TINY_SMALL, *flags, "train_cfg.max_epochs=1")
+    cli("train", TINY_SMALL, "--resume", *flags, "train_cfg.max_epochs=2")
+    cli("test", TINY_SMALL, "w/epoch_2.pth", "--json", "tuned.json", *flags[:-1])
+    cli("test", CONFIGS / "custom_starter.py", "starter", "--json", "starter.json", *flags[:-1])
     assert read("tuned.json")["parameters"] == read("starter.json")["parameters"] < 1e6
     assert read("starter.json")["ODS"] > 0.8
     assert (read("starter.json")["model"], read("starter.json")["trained_on"]) == (
@@ -119,3 +121,45 @@ def test_a_changed_small_model_is_never_swapped_for_the_starters(cli):
     write_cfd(Path("CFD"))
     options = ["--cfg-options", "model.backbone.in_channels=3"]
     assert "load_from=None" in cli("train", "lite_cfd", "--data-root=CFD", *options, fails=True)
+
+
+def test_a_model_files_own_threshold_serves_predict_and_test_alike(cli, own_data):
+    flags = ["--data-root", own_data, "--work-dir", "w", "--cfg-options"]
+    cli("train", TINY_SMALL, *flags, "train_cfg.max_epochs=1", "model.decode_head.threshold=0.9")
+    cli("export", "w/epoch_1.pth", "m.safetensors")
+    card = Predictor("m.safetensors").card
+    assert card.threshold == 0.9
+    assert "threshold" not in str(card.model) + str(
+        read_checkpoint(Path("w/epoch_1.pth"))["state_dict"].keys()
+    )
+    cli("predict", own_data / "test/images", "--model", "m.safetensors", "--out", "predicted")
+    cli("test", TINY_SMALL, "m.safetensors", "--out", "tested", *flags[:-1])
+    cli(
+        "test",
+        TINY_SMALL,
+        "m.safetensors",
+        "--out",
+        "low",
+        *flags,
+        "model.decode_head.threshold=0.1",
+    )
+    masks = {run: read_map(Path(run, "masks/000.png")) for run in ("predicted", "tested", "low")}
+    np.testing.assert_array_equal(masks["tested"], masks["predicted"])
+    assert masks["low"].sum() > masks["tested"].sum() > 0
+
+
+@pytest.mark.parametrize("name", ["m.safetensors", "m.onnx", "m.pth", "format_1.safetensors"])
+def test_a_file_with_a_stretch_of_zeros_is_refused(cli, trained, name):
+    if name.startswith("format_1"):
+        content = bytearray(STARTER.read_bytes())
+        lost = slice(len(content) // 2, len(content))
+    else:
+        if name != "m.pth":
+            cli("export", "starter", name)
+        content = bytearray((trained if name == "m.pth" else Path(name)).read_bytes())
+        lost = slice(len(content) // 2, len(content) // 2 + 1000)
+    content[lost] = bytes(lost.stop - lost.start)
+    Path(name).write_bytes(content)
+    assert name in cli(
+        "predict", save(Path("a.png"), PHOTO), "--out=o", "--model", name, fails=True
+    )

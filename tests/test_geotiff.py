@@ -101,7 +101,7 @@ def test_strips_of_a_large_tiff_equal_the_whole_photo(tmp_path, monkeypatch, sca
     source, predictor = sources.Source(path), Predictor()
     assert source.raster
     assert (source.read(slice(100, 300)) == read_photo(path)[100:300]).all()
-    strips = np.concatenate(list(predictor.bands(source.shape, source.read)))
+    strips = np.concatenate(list(predictor.pipeline.bands(source.shape, source.read)))
     np.testing.assert_allclose(strips, predictor(path), atol=1e-3)
 
 

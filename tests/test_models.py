@@ -11,9 +11,10 @@ from mmseg.structures import SegDataSample
 from safetensors.torch import save_file
 from torch import nn
 
+from crack_mm import precision
 from crack_mm.engine.config import load_config
 from crack_mm.errors import InputError
-from crack_mm.models import BCEDiceLoss, MultiScaleTTA, TimmEncoder, precision
+from crack_mm.models import BCEDiceLoss, MultiScaleTTA, TimmEncoder
 from crack_mm.ops.patches import mirror_pad
 from tests.runs import CONFIGS, TINY, build_model
 
@@ -115,16 +116,6 @@ def test_any_size_comes_out_at_its_own_size(model, shape):
     assert probabilities(model, *shape).shape == (2, 1, *shape)
 
 
-def test_tiles_blend_back_into_the_image_and_stay_within_their_size(monkeypatch):
-    model = build_model(test_cfg=dict(crop_size=(64, 96), stride=(48, 80)))
-    sizes = []
-    monkeypatch.setattr(model, "_forward", lambda tile: sizes.append(tile.shape) or tile[:, :1])
-    images = torch.randn(2, 3, 150, 97)
-    blended = model.slide_inference(images, None)
-    torch.testing.assert_close(blended.sigmoid(), images[:, :1].sigmoid())
-    assert sizes == [(1, 3, 61, 57)] * 12
-
-
 def test_padding_mirrors():
     padded = mirror_pad(torch.arange(3).view(1, 1, 1, 3), 8)
     assert padded[0, 0].tolist() == [[0, 1, 2, 2, 1, 0, 0, 1]] * 8
@@ -201,11 +192,6 @@ class TestTTA:
         with torch.no_grad():
             merged = MultiScaleTTA(model).test_step({k: [v[k] for v in views] for k in views[0]})
         torch.testing.assert_close(merged[0].seg_logits.data, probabilities(model, 45, 70)[0])
-
-    def test_fixed_sizes_follow_a_portrait_image(self, model):
-        tta = MultiScaleTTA(model, sizes=[(288, 192)])
-        assert tta.view_shapes(384, 544) == [(192, 288)]
-        assert tta.view_shapes(544, 384) == [(288, 192)]
 
     def test_a_top_level_preprocessor_does_not_replace_the_models(self):
         other = dict(type="SegDataPreProcessor", mean=[0] * 3, std=[1] * 3)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from crack_mm import Predictor
 from crack_mm.datasets.transforms.painting import GenerateSurface, PaintCracks, PaintDistractors
 from crack_mm.errors import InputError
-from crack_mm.inference.loading import load_model
+from crack_mm.inference.files import load_model
 from crack_mm.io.images import write_image
 from crack_mm.io.starter import STARTER
 from crack_mm.measurement.cracks import measure_cracks
@@ -122,7 +122,7 @@ def test_a_model_learns_cracks_from_crack_free_photos_alone(cli):
 
 
 def test_the_starter_is_small_and_comes_from_its_config():
-    starter = load_model(STARTER)
+    segmentor, card = load_model(STARTER)
     assert STARTER.stat().st_size <= 4_000_000
-    assert (starter.card.name, starter.card.trained_on) == ("starter", "generated")
-    assert str(starter.segmentor) == str(build_model(CONFIGS / "starter.py"))
+    assert (card.name, card.trained_on) == ("starter", "generated")
+    assert str(segmentor) == str(build_model(CONFIGS / "starter.py"))

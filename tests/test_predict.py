@@ -16,7 +16,7 @@ from crack_mm.ops.counts import dilate
 from crack_mm.ops.thinning import thin
 from crack_mm.survey.job import Job
 from tests.layouts import pair, save, save_pairs
-from tests.runs import TINY, read
+from tests.runs import TINY_SMALL, read
 from tests.test_distributed import finish, port, start  # noqa: F401
 
 PHOTO, MASK = pair(1, (96, 128))
@@ -210,8 +210,16 @@ def test_an_aift_checkpoint_predicts(predict, trained_aift):
 
 def test_a_model_trained_on_centre_lines_gives_no_widths(cli, predict):
     save_pairs(Path("d/images"), Path("d/masks"), "ab", encode=thin)
-    options = "load_from=starter", "train_cfg.max_epochs=1", "param_scheduler.0.eta_max=1e-6"
-    cli("train", TINY, "--data-root=d", "--holdout=0", "--work-dir=w", "--cfg-options", *options)
+    options = "train_cfg.max_epochs=1", "param_scheduler.0.eta_max=1e-6"
+    cli(
+        "train",
+        TINY_SMALL,
+        "--data-root=d",
+        "--holdout=0",
+        "--work-dir=w",
+        "--cfg-options",
+        *options,
+    )
     save(Path("in/a.png"), PHOTO)
     predict("--model", "w/epoch_1.pth")
     assert {(bool(row["length"]), row["mean_width"], row["max_width"]) for row in rows()} == {

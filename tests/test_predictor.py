@@ -1,3 +1,4 @@
+import ctypes
 import os
 import subprocess
 import sys
@@ -10,31 +11,29 @@ from PIL import Image
 
 from crack_mm import Predictor
 from crack_mm.errors import InputError
-from crack_mm.inference import cache, openvino_backend
-from crack_mm.inference.loading import load_model
-from crack_mm.inference.torch_backend import batches
+from crack_mm.inference import export
+from crack_mm.inference.files import load_model
+from crack_mm.io import cache
 from crack_mm.io.starter import STARTER, resolve_model
-from crack_mm.models import MultiScaleTTA
+from crack_mm.precision import graph_precision
 from tests.layouts import pair, save
-from tests.runs import TINY, read, without_torch
-from tests.test_models import probabilities
+from tests.runs import TINY, needs_gpu, read, without_torch
 
 pytestmark = pytest.mark.usefixtures("float32_cpu")
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 SHAPES = [(64, 96), (45, 70), (7, 9), (1, 1), (341, 512)]
 
 
 def compiled(model, **options):
     predictor = Predictor(model, "cpu", **options)
-    predictor.prepare(images=100, pixels=10**8)
     assert predictor.backend.startswith("OpenVINO")
     return predictor
 
 
+@torch.no_grad()
 def framework_answer(model, photo):
-    with torch.no_grad():
-        data = dict(inputs=[torch.tensor(photo[..., ::-1].copy()).permute(2, 0, 1)])
-        return model.test_step(data)[0].seg_logits.data[0].numpy()
+    """Through the framework's preprocessor and the bare network, without our pipeline."""
+    data = dict(inputs=[torch.tensor(photo[..., ::-1].copy()).permute(2, 0, 1)])
+    return model(model.data_preprocessor(data)["inputs"])[0, 0].sigmoid().numpy()
 
 
 def assert_same(found, expected, predictor):
@@ -44,12 +43,11 @@ def assert_same(found, expected, predictor):
 
 @pytest.mark.parametrize("starter", [False, True])
 def test_every_back_end_gives_the_frameworks_answer_at_every_size(trained, starter):
-    model = load_model(resolve_model(None if starter else trained)).segmentor.eval()
+    model = load_model(resolve_model(None if starter else trained))[0].eval()
     photos = [pair(0, (341, 512))[0][:rows, :columns] for rows, columns in SHAPES]
     expected = [framework_answer(model, photo) for photo in photos]
     assert np.ptp(expected[-1]) > (0.9 if starter else 0.02)
-    eager = [Predictor(model, "cpu", fast=fast) for fast in (False, True)]
-    eager[1].prepare(1, 1)
+    eager = [Predictor(model, "cpu", backend="torch", fast=fast) for fast in (False, True)]
     for predictor in (*eager, compiled(model)):
         for found, photo, answer in zip(predictor.map(photos), photos, expected, strict=True):
             assert_same(found, answer, predictor)
@@ -58,32 +56,27 @@ def test_every_back_end_gives_the_frameworks_answer_at_every_size(trained, start
 
 
 def test_the_fast_network_has_no_norms_or_side_heads_and_leaves_the_model_alone(trained):
-    model = load_model(trained).segmentor
+    model = load_model(trained)[0]
     before = {name: weights.clone() for name, weights in model.state_dict().items()}
-    names = " ".join(Predictor(model, "cpu")._backend.network.state_dict())
+    names = " ".join(Predictor(model, "cpu", backend="torch").pipeline.backend.network.state_dict())
     assert "running_mean" not in names
     assert "auxiliary" not in names
     assert model.training
     torch.testing.assert_close(dict(model.state_dict()), before, atol=0, rtol=0)
 
 
-def test_tta_and_tiles_equal_those_of_testing(trained):
-    model = load_model(trained).segmentor.eval()
-    noise = torch.manual_seed(1) and torch.randint(0, 256, (2, 3, 45, 70), dtype=torch.uint8)
-    photo = noise[0].flip(0).permute(1, 2, 0).numpy()
-    expected = probabilities(MultiScaleTTA(model, [0.75, 1.0]), 45, 70)[0, 0].numpy()
-    assert_same((predictor := Predictor(trained, "cpu", tta=True))(photo), expected, predictor)
-    model.test_cfg.update(crop_size=(32, 48), stride=(20, 40))
-    assert_same(
-        (predictor := Predictor(model, "cpu"))(photo), framework_answer(model, photo), predictor
+def test_the_test_command_records_its_back_end_and_scores_the_same_on_each(cli, own_data, trained):
+    flags = ["test", TINY, trained, "--data-root", own_data, "--device=cpu", "--json"]
+    cli(*flags, "auto.json")
+    cli(*flags, "torch.json", "--backend=torch")
+    cli(*flags, "plain.json", "--cfg-options", "model.fast=False")
+    auto, eager, plain = map(read, ("auto.json", "torch.json", "plain.json"))
+    assert auto["backend"].startswith("OpenVINO")
+    assert eager["backend"] == plain["backend"] == "PyTorch, float32"
+    assert eager["ODS"] == pytest.approx(plain["ODS"], abs=0.001)
+    assert auto["ODS"] == pytest.approx(
+        plain["ODS"], abs=0.004 if "bfloat" in auto["backend"] else 0.001
     )
-
-
-def test_the_test_command_goes_through_the_predictor_and_scores_the_same(cli, own_data, trained):
-    flags = ["test", TINY, trained, "--data-root", own_data, "--json"]
-    assert "Predicting with" in cli(*flags, "fast.json")
-    assert "Predicting with" not in cli(*flags, "plain.json", "--cfg-options", "model.fast=False")
-    assert read("fast.json")["ODS"] == pytest.approx(read("plain.json")["ODS"], abs=0.001)
 
 
 def test_arrays_of_every_kind_equal_the_file(tmp_path):
@@ -104,18 +97,57 @@ def test_arrays_of_every_kind_equal_the_file(tmp_path):
             predictor(bad)
 
 
-def test_one_image_never_compiles_and_a_series_compiles_once(empty_cache):
-    predictor = Predictor(device="cpu")
-    predictor(pair(0, (512, 512))[0])
-    assert predictor.backend.startswith("PyTorch")
-    assert not empty_cache.exists()
-    shapes = [(200 + 10 * i, 400) for i in range(5)]
-    assert [m.shape for m in predictor.map(np.zeros(s, np.uint8) for s in shapes)] == shapes
-    assert predictor.backend.startswith("OpenVINO")
-    (graph,) = empty_cache.iterdir()
-    assert Predictor(device="cpu").card == predictor.card
-    graph.write_bytes(graph.read_bytes()[:-9])
-    assert Predictor(device="cpu").backend.startswith("PyTorch")
+def test_one_photo_gives_one_mask_alone_or_in_a_folder_and_with_any_cache(
+    cli, empty_cache, monkeypatch
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # So that a folder's photos run side by side.
+    for number in range(4):
+        save(Path(f"in/{number}.png"), pair(number, (341, 512))[0])
+    for run, inputs in dict(cold="in/2.png", warm="in/2.png", folder="in", torn="in").items():
+        if run == "torn":
+            (graph,) = empty_cache.iterdir()
+            graph.write_bytes(graph.read_bytes()[:-9])
+        cli("predict", inputs, "--out", run, "--save-maps")
+        assert Path(run, "maps/2.png").read_bytes() == Path("cold/maps/2.png").read_bytes()
+        assert read(f"{run}/records/2.json")["backend"] == Predictor().backend
+    np.testing.assert_array_equal(Predictor()("in/2.png"), next(Predictor().map(["in/2.png"] * 3)))
+    assert "earlier_run" in cli("predict", "in", "--out", "folder", "--backend", "torch")
+    assert "<td>PyTorch, " in Path("folder/report.html").read_text()
+
+
+def test_a_graph_that_differs_is_said_once_and_not_traced_again(empty_cache, monkeypatch, capsys):
+    traces = []
+    trace = export._trace
+    monkeypatch.setattr(export, "_trace", lambda model: traces.append(1) or trace(model))
+    monkeypatch.setattr(export, "FULL_PRECISION", -1)
+    for _ in range(2):
+        assert Predictor(device="cpu").backend.startswith("PyTorch")
+    assert (capsys.readouterr().err.count("differs from its source"), len(traces)) == (1, 1)
+    with pytest.raises(InputError, match="differs from its source"):
+        Predictor(backend="openvino")
+
+
+def test_a_map_that_is_not_finite_is_an_error():
+    model = load_model(STARTER)[0]
+    model.decode_head.levels[0].merge.bn.running_var.neg_()
+    for backend in ("torch", "auto"):
+        with pytest.raises(InputError, match="not finite"):
+            Predictor(model, "cpu", backend=backend)(pair()[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_does_not_grow_with_the_number_of_sizes():
+    compiled(STARTER)
+    code = """
+import numpy, crack_mm
+def resident(): return int(open("/proc/self/statm").read().split()[1]) * 4096
+predictor, used = crack_mm.Predictor(device="cpu"), []
+for number in range(144):
+    predictor(numpy.zeros((32 * (12 - number % 12), 32 * (12 - number // 12)), "uint8"))
+    used.append(resident())
+assert used[-1] - used[48] < 120e6  # With OpenVINO's own limit, it is 370 MB.
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @without_torch
@@ -140,20 +172,9 @@ def test_the_cache_is_bounded_and_may_be_unwritable(empty_cache, monkeypatch):
     assert compiled(STARTER)(pair()[0]).shape == (40, 56)
 
 
-@pytest.mark.parametrize(("error", "chosen"), [(0.01, "bfloat16"), (0.2, "float32")])
-def test_bfloat16_is_used_only_if_the_answer_survives_it(monkeypatch, error, chosen):
-    backend = compiled(STARTER)._backend
-    del backend._precision
-    backend._core = type("Core", (), dict(get_property=lambda *_: ["BF16"]))()
-    backend._compiled = {(1, "f32"): None, (1, "bf16"): None}
-    run = lambda _, __, ___, kind: iter([np.full((4, 4), error * (kind == "bf16"))])  # noqa: E731
-    monkeypatch.setattr(openvino_backend.OpenVinoBackend, "_run", run)
-    assert backend.name == f"OpenVINO, {chosen}"
-
-
-def test_batches_hold_one_size_within_the_budget():
-    images = [np.zeros((*shape, 3)) for shape in [(2, 2)] * 5 + [(2, 3), (9, 9), (9, 9)]]
-    assert [len(batch) for batch in batches(images, pixels=12)] == [3, 2, 1, 1, 1]
+@pytest.mark.parametrize(("error", "chosen"), [(0.01, "bf16"), (0.2, "f32")])
+def test_bfloat16_is_used_only_if_the_answer_survives_it(error, chosen):
+    assert graph_precision(True, lambda kind: np.full((4, 4), error * (kind == "bf16"))) == chosen
 
 
 def test_a_wrong_model_or_device_gets_a_message(tmp_path):
@@ -163,6 +184,8 @@ def test_a_wrong_model_or_device_gets_a_message(tmp_path):
             Predictor(tmp_path / name)
     with pytest.raises(InputError, match="no device cuda:99"):
         Predictor(device="cuda:99")
+    with pytest.raises(InputError, match="auto, torch or openvino"):
+        Predictor(backend="onnx")
 
 
 @pytest.mark.gpu
@@ -174,3 +197,16 @@ def test_a_gpu_gives_the_cpus_masks(compile_it):
     found = Predictor(device="cuda", compiled=compile_it).map(photos)
     for one, other in zip(found, expected, strict=True):
         assert ((one > 0.5) != (other > 0.5)).mean() < 0.0005
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="asks glibc")
+def test_dropping_predictors_leaves_the_signal_stack_valid():
+    def signal_stack():
+        ctypes.CDLL(None).sigaltstack(None, stack := (ctypes.c_size_t * 3)())
+        return list(stack)
+
+    first = compiled(STARTER)
+    before, second = signal_stack(), compiled(STARTER)
+    assert signal_stack() == before
+    del first, second
+    assert signal_stack() == before

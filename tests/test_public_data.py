@@ -81,21 +81,28 @@ def test_the_cfd_config_trains_and_tests(cli, cfd):
 
 
 @pytest.mark.parametrize(
-    ("config", "trained_on", "test_config", "tested_on"),
+    ("config", "trained_on", "flags", "tested_on"),
     [
-        ("effb5_deepcrack", "DeepCrack-DB", "effb5_deepcrack", "DeepCrack-DB"),
-        ("effb5_ct260", "CrackTree260", "effb5_ct260_crkwh100", "CRKWH100"),
-        ("effb5_crack500", "CRACK500", "effb5_crack500", "CRACK500"),
+        ("effb5_deepcrack", "DeepCrack-DB", [], "DeepCrack-DB"),
+        ("effb5_ct260", "CrackTree260", ["--dataset=crkwh100"], "CRKWH100"),
+        ("effb5_crack500", "CRACK500", [], "CRACK500"),
     ],
 )
-def test_the_other_configs_train_and_test(
-    cli, tmp_path, config, trained_on, test_config, tested_on
-):
+def test_the_other_configs_train_and_test(cli, tmp_path, config, trained_on, flags, tested_on):
     for name in {trained_on, tested_on}:
         write_benchmark(tmp_path / "data" / name, name)
     shared = ["--allow-partial", "--work-dir", "w", *SMALL]
     cli("train", CONFIGS / f"{config}.py", *shared, *TWO_STEPS)
-    cli("test", CONFIGS / f"{test_config}.py", "w/epoch_1.pth", "--json", "r.json", *shared)
+    cli(
+        "test",
+        CONFIGS / f"{config}.py",
+        "w/epoch_1.pth",
+        *flags,
+        "--backend=torch",
+        "--json",
+        "r.json",
+        *shared,
+    )
     result = read("r.json")
     assert result["trained_on"].startswith(f"{trained_on} (partial: 2 of")
     assert result["dataset"].startswith(f"{tested_on} (partial: 2 of")
@@ -114,7 +121,7 @@ def test_a_flag_tests_a_model_on_another_set(cli, tmp_path, trained, name):
 def test_labels_outside_the_stone_change_no_score(cli, tmp_path, trained):
     def scores():
         flags = ["--data-root", "data", "--allow-partial", "--tta", "--json", "r.json", *SMALL]
-        cli("test", CONFIGS / "effb5_ct260_stone331.py", trained, *flags)
+        cli("test", CONFIGS / "effb5_ct260.py", trained, "--dataset=stone331", *flags)
         return read("r.json")
 
     def invert(columns):

@@ -97,7 +97,7 @@ def test_a_stock_two_channel_model_is_scored_with_and_without_tta(cli, own_data)
     shared = ["stock.py", "stock.pth", "--data-root", own_data, "--json"]
     cli("test", *shared, "plain.json")
     cli("test", *shared, "tta.json", "--tta", "--cfg-options", "tta_model.scales=[1.0]")
-    assert read("plain.json") | {"tta": True} == read("tta.json")
+    assert read("plain.json") | dict(tta=True, views="x1") == read("tta.json")
     assert read("plain.json")["ODS"] > 0
 
 

@@ -7,6 +7,7 @@ from mmengine.runner import Runner
 
 from crack_mm.engine.config import load_config
 from crack_mm.engine.work_dir import last_checkpoint
+from crack_mm.inference.files import read_model
 from crack_mm.io.weights import read_checkpoint
 from crack_mm.models import BCEDiceLoss
 from tests.layouts import save_pairs
@@ -96,6 +97,8 @@ def test_divergence_stops_the_run_and_keeps_the_last_good_checkpoint(
     def diverge(*arguments, **options):
         loss = forward(*arguments, **options)
         calls.append(loss)
+        if not loss.requires_grad:  # The check of its direction.
+            calls.pop()
         if len(calls) < 5 * step:
             return loss
         loss.register_hook(lambda gradient: gradient * torch.nan)
@@ -122,7 +125,7 @@ def test_the_threshold_is_chosen_on_held_out_data_and_travels_with_the_model(
     ]
     cli("test", TINY, trained, *flags, "test_dataloader.dataset.split=val")
     result = read("r.json")
-    stored = read_checkpoint(trained)["state_dict"]["decode_head.stored_threshold"]
+    stored = read_model(trained)[1].threshold
     assert stored == pytest.approx(result["best_threshold"])
     assert result["F1"] == pytest.approx(result["cODS"])
 
@@ -134,7 +137,7 @@ def test_fine_tuning_on_crops_of_one_photo_holds_nothing_out(cli, tmp_path, trai
     assert "Nothing is held out" in output
     checkpoint = read_checkpoint(last_checkpoint(WORK))
     assert checkpoint["meta"]["iter"] == 2
-    assert checkpoint["state_dict"]["decode_head.stored_threshold"] == 0.5
+    assert checkpoint["meta"]["crack_mm"]["threshold"] == 0.5
 
 
 def test_a_truncated_photo_stops_training_before_its_first_step(cli, own_data, tmp_path):

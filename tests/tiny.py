@@ -1,6 +1,6 @@
 _base_ = "../configs/crack/demo.py"
 
-_base_.train_dataloader.dataset.pipeline[2].size = 32
+crop_size = 32
 train_dataloader = dict(num_workers=0)
 val_dataloader = dict(num_workers=0)
 test_dataloader = dict(num_workers=0)

@@ -4,7 +4,7 @@ runner_type = "CrackRunner"
 
 env_cfg = dict(
     cudnn_benchmark=False,  # Tuning starts over for every image size, which stalls testing.
-    mp_cfg=dict(mp_start_method="fork", opencv_num_threads=0),
+    mp_cfg=dict(opencv_num_threads=0),
     dist_cfg=dict(backend="nccl"),
 )
 # Batch statistics come from the total batch, on any number of GPUs.
@@ -16,6 +16,7 @@ default_hooks = dict(
     checkpoint=dict(type="SafeCheckpointHook", interval=1, max_keep_ckpts=2),
     visualization=dict(type="SegVisualizationHook"),  # For --show-dir of MMSegmentation's test.py.
 )
+custom_hooks = []
 visualizer = dict(
     type="SegLocalVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")]
 )

@@ -2,6 +2,4 @@
 _base_ = "lite_deepcrack.py"
 
 train_cfg = dict(max_epochs=9)
-tta_model = dict(
-    _delete_=True, type="MultiScaleTTA", scales=[0.75, 1.0, 1.25], symmetries=[0, 3, 5, 6]
-)
+tta_model = dict(scales=[0.75, 1.0, 1.25], symmetries=[0, 3, 5, 6])

@@ -9,5 +9,5 @@ _base_ = [
 
 dataset_settings = dict(holdout=0.2)  # For masks with several classes, add crack=[VALUE].
 train_cfg = dict(max_epochs=20, val_interval=5)
-custom_hooks = [*_base_.custom_hooks, dict(type="FreezeNormsHook")]
+default_hooks = dict(threshold=dict(type="ThresholdHook"), norms=dict(type="FreezeNormsHook"))
 load_from = None  # A checkpoint to fine-tune, such as one of effb0_cfd_quick.py.

@@ -1,4 +1,4 @@
-# All of CrackTree260 is for training. The two effb5_ct260_*.py configs test the result.
+# All of CrackTree260 is for training. Test with --dataset crkwh100 or --dataset stone331.
 _base_ = [
     "../_base_/models/residual_unet.py",
     "../_base_/datasets/cracktree260.py",

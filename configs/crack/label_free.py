@@ -25,6 +25,6 @@ train_dataloader = dict(
     dataset=dict(type="CrackFreeDataset", pipeline=train_pipeline),
 )
 train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=2400)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=3e-3)]
+optim_wrapper = dict(optimizer=dict(lr=3e-3))
 default_hooks = dict(checkpoint=dict(by_epoch=False, interval=400))
 log_processor = dict(by_epoch=False)

@@ -7,10 +7,15 @@ _base_ = [
 ]
 
 load_from = "starter"  # With None, it starts from ImageNet's encoder.
-_steps = _base_.train_dataloader.dataset.pipeline
-_steps[2].update(size=128, zoom=(0.6, 1.4), on_crack=0.8)
-_steps[4].update(brightness=40, contrast=(0.5, 1.6))
-_steps.insert(5, dict(type="RandomCamera"))
-del _steps
+train_pipeline = [
+    dict(type="LoadPhoto", cache=True),
+    dict(type="LoadCrackLabel", cache=True),
+    dict(type="RandomZoomCrop", size=128, zoom=(0.6, 1.4), on_crack=0.8),
+    dict(type="ApplySymmetry"),
+    dict(type="RandomLighting", brightness=40, contrast=(0.5, 1.6), noise=5),
+    dict(type="RandomCamera"),
+    dict(type="PackSegInputs"),
+]
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 train_cfg = dict(max_epochs=12)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=4e-4)]
+optim_wrapper = dict(optimizer=dict(lr=4e-4))

@@ -7,9 +7,14 @@ _base_ = [
 ]
 
 load_from = "starter"  # With None, it starts from ImageNet's encoder.
-_steps = _base_.train_dataloader.dataset.pipeline
-_steps[2].update(size=160, on_crack=0.6)
-_steps[4].update(brightness=40, contrast=(0.5, 1.6))
-_steps.insert(5, dict(type="RandomCamera"))
-del _steps
+train_pipeline = [
+    dict(type="LoadPhoto", cache=True),
+    dict(type="LoadCrackLabel", cache=True),
+    dict(type="RandomZoomCrop", size=160, zoom=(0.7, 1.4), on_crack=0.6),
+    dict(type="ApplySymmetry"),
+    dict(type="RandomLighting", brightness=40, contrast=(0.5, 1.6), noise=5),
+    dict(type="RandomCamera"),
+    dict(type="PackSegInputs"),
+]
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 train_cfg = dict(max_epochs=4)

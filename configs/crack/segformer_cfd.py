@@ -37,4 +37,4 @@ model = dict(
     test_cfg=dict(mode="whole"),
 )
 train_cfg = dict(max_epochs=60)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=3e-4)]
+optim_wrapper = dict(optimizer=dict(lr=3e-4))

@@ -33,5 +33,5 @@ train_dataloader = dict(
     dataset=dict(type="GeneratedDataset", length=2000, pipeline=train_pipeline),
 )
 train_cfg = dict(max_epochs=24)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=6e-3)]
-custom_hooks = [dict(type="FreezeNormsHook", share=0.1)]
+optim_wrapper = dict(optimizer=dict(lr=6e-3))
+default_hooks = dict(norms=dict(type="FreezeNormsHook", share=0.1))

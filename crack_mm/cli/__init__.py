@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -19,32 +20,37 @@ COMMANDS = {
     "repeat": "Train and test a config over several seeds.",
     "table": "Make a table from result files.",
 }
-# How the framework reports a misspelt type or setting in a config.
-_CONFIG_FAULTS = ("registry. Please check", "got an unexpected keyword argument")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        args = _parse(sys.argv[1:] if arguments is None else arguments)
+        args = _parse(arguments)
         args.run(args)
-    except (InputError, OSError) as error:
-        return _fail(str(error))
-    except ImportError as error:
-        if "libGL" not in str(error):
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if "--traceback" in arguments:
             raise
-        return _fail(
+        print(f"crack-mm: {_explain(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError | OSError):
+        return str(error)
+    if isinstance(error, ImportError) and "libGL" in str(error):
+        return (
             "This build of OpenCV needs libGL, which is missing. Run:\n"
             "  pip install --force-reinstall --no-deps opencv-python-headless"
         )
-    except (KeyError, TypeError) as error:
-        if not any(fault in str(error) for fault in _CONFIG_FAULTS):
-            raise
-        fault = error.args[0].split(". Please")[0]
-        extra = ". Is the `mmpretrain` extra installed?" if "mmpretrain." in fault else ""
-        return _fail(f"The config names something unknown: {fault}{extra}")
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"{type(error).__name__} at {place.filename}:{place.lineno}: {error}\n"
+        "crack_mm did not foresee this, which is its own fault. To see where it came from, run "
+        "the command again with --traceback."
+    )
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -55,10 +61,6 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         if arguments and arguments[0] == name:
             module = import_module(f"crack_mm.cli.{name}")
             module.add_arguments(command)
+            command.add_argument("--traceback", action="store_true", help="show an error's origin")
             command.set_defaults(run=module.run)
     return parser.parse_args(arguments)
-
-
-def _fail(message: str) -> int:
-    print(f"crack-mm: {message}", file=sys.stderr)
-    return 1

@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from mmengine.config import Config, DictAction
+from mmengine.config import DictAction
 
-from crack_mm.engine.config import load_config, use_test_set
-from crack_mm.engine.shorthands import apply_shorthands
+from crack_mm.cli.runtime_flags import add_device_flag
 
 _DATA_FLAGS = ("data_root", "images", "labels", "crack", "ignore", "holdout", "allow_partial")
 
@@ -56,6 +55,7 @@ def add_config_flags(parser: ArgumentParser) -> None:
 def add_launcher_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none")
     parser.add_argument("--local-rank", "--local_rank", help="set by torch.distributed.launch")
+    add_device_flag(parser)
 
 
 def data_settings(args: Namespace) -> dict[str, Any]:
@@ -67,15 +67,10 @@ def data_settings(args: Namespace) -> dict[str, Any]:
     return settings
 
 
-def configure(args: Namespace, test_set: str | None = None) -> Config:
-    """The config, with the command line applied."""
-    cfg = load_config(args.config, args.cfg_options)
-    if test_set:
-        use_test_set(cfg, test_set)
-        cfg.merge_from_dict(args.cfg_options or {})
-    apply_shorthands(cfg, data_settings(args))
-    cfg.work_dir = args.work_dir or cfg.work_dir
-    return cfg
+def config_options(args: Namespace, flags: dict[str, Any] | None = None) -> dict[str, Any]:
+    """`--cfg-options`, and over them the given `flags` that stand for one setting each."""
+    settings = dict(flags or {}, work_dir=args.work_dir)
+    return (args.cfg_options or {}) | {k: v for k, v in settings.items() if v is not None}
 
 
 def _absolute(path: str) -> str:

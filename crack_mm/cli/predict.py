@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from crack_mm.cli.measure_flags import add_measure_flags, measuring
+from crack_mm.cli.runtime_flags import add_backend_flag, add_device_flag
 from crack_mm.errors import InputError, listing
 
 
@@ -16,7 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--tta", action="store_true", help="average over several scales; slower")
     parser.add_argument("--threshold", type=float, help="from 0 to 1 (default: the model's own)")
     parser.add_argument("--save-maps", action="store_true", help="also write probabilities")
-    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
+    add_device_flag(parser)
+    add_backend_flag(parser)
     add_measure_flags(parser)
 
 
@@ -26,7 +28,8 @@ def run(args: Namespace) -> None:
 
     from crack_mm.survey.predicting import predict
 
-    options = {k: getattr(args, k) for k in ("model", "device", "tta", "threshold", "save_maps")}
+    names = "model", "device", "backend", "tta", "threshold", "save_maps"
+    options = {name: getattr(args, name) for name in names}
     summary = predict(args.inputs, args.out, measuring(args), **options)
     if summary is None:
         return

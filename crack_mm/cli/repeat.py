@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from crack_mm.cli.options import add_config_flags, configure
+from crack_mm.cli.options import add_config_flags, config_options, data_settings
+from crack_mm.engine.config import load_config
+from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.seeds import repeat
 from crack_mm.errors import InputError
 from crack_mm.evaluation.formats import to_markdown
@@ -19,5 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.seeds < 1:
         raise InputError(f"--seeds is {args.seeds}. Give 1 or more.")
-    files = repeat(configure(args), args.seeds, args.tta, args.gpus)
+    flags = Flags(options=config_options(args), data=data_settings(args))
+    files = repeat(resolve(load_config(args.config), flags), args.seeds, args.tta, args.gpus)
     print(to_markdown(results_table(read_results(files), USUAL_SCORES)))

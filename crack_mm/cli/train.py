@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from crack_mm.cli.options import add_config_flags, add_launcher_flags, configure
+from crack_mm.cli.options import add_config_flags, add_launcher_flags, config_options, data_settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,10 +16,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    cfg = configure(args)
-    if args.seed is not None:
-        cfg.merge_from_dict({"randomness.seed": args.seed})
+    from crack_mm.engine.resolve import Flags
+    from crack_mm.engine.runs import train
 
-    from crack_mm.engine.training import train
-
-    print(f"Last checkpoint: {train(cfg, args.launcher, args.resume, args.amp)}")
+    flags = Flags(
+        "train",
+        config_options(args, {"randomness.seed": args.seed}),
+        data_settings(args),
+        device=args.device,
+        launcher=args.launcher,
+        resume=args.resume,
+        amp=args.amp,
+    )
+    print(f"Last checkpoint: {train(args.config, flags)}")

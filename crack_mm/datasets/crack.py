@@ -12,6 +12,7 @@ from mmengine.logging import print_log
 from mmseg.registry import DATASETS
 
 from crack_mm.catalog.audit import Audit, Checked
+from crack_mm.catalog.benchmarks import recognise_benchmark
 from crack_mm.catalog.examples import Settings
 from crack_mm.errors import InputError
 from crack_mm.ops import CRACK
@@ -139,3 +140,8 @@ class CrackFreeDataset(CrackDataset):
 
     def __init__(self, data_root: str | None = None, **settings: Any) -> None:
         super().__init__(data_root or "data/crack_free", **settings, unlabelled_is_crack_free=True)
+        if benchmark := recognise_benchmark(self.audit.root):
+            raise InputError(
+                f"{self.audit.root} holds {benchmark}, with cracks, labels and test photos. To "
+                "train, name a folder of crack-free photos with --data-root."
+            )

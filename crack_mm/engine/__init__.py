@@ -1,1 +1,1 @@
-"""Running configs: loading, launching, checkpoints and hooks."""
+"""Running configs: loading, resolving, launching, loops, checkpoints and hooks."""

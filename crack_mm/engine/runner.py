@@ -7,19 +7,20 @@ from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.model import BaseTTAModel, is_model_wrapper, revert_sync_batchnorm
 from mmengine.runner import Runner
-from mmengine.runner.checkpoint import load_state_dict
+from mmengine.runner.checkpoint import CheckpointLoader, load_state_dict
 from mmseg.registry import RUNNERS
 from torch import nn
 
-from crack_mm.engine.checkpoints import check_held_out
-from crack_mm.engine.shorthands import apply_shorthands
-from crack_mm.engine.stack import is_worth_logging
+from crack_mm.compat import InitialisesOnlyNewModels, is_worth_logging
+from crack_mm.engine.config import adopt
+from crack_mm.engine.resolve import Flags, resolve
+from crack_mm.engine.schedules import refitted_schedule
+from crack_mm.engine.work_dir import record_config
+from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
-from crack_mm.inference.loading import check_fit, read_card, read_model_config
-from crack_mm.io.starter import resolve_model
-from crack_mm.io.weights import read_checkpoint
-
-_ADOPTED = "network_from_model_file"
+from crack_mm.inference.files import check_weights, read_model
+from crack_mm.inference.migration import THRESHOLD_WEIGHT
+from crack_mm.models.losses.direction import check_losses
 
 
 def bare_model(model: nn.Module) -> Any:
@@ -30,44 +31,31 @@ def bare_model(model: nn.Module) -> Any:
     return inner
 
 
-def _adopt_network(cfg: Config) -> None:
-    """A model file brings its own U-Net, and so does a checkpoint that was fine-tuned from one."""
-    if cfg.get("train_dataloader") and not cfg.get("load_network", True):
-        return
-    content = read_checkpoint(Path(cfg.load_from))
-    model = cfg.model.get("module", cfg.model)
-    if not (content.get("notes") or f"{_ADOPTED} = True" in content.get("meta", {}).get("cfg", "")):
-        return
-    stored = read_model_config(content)
-    if stored["type"] == model["type"] == "DeepSupEncoderDecoder":
-        chosen = {
-            k: v for k, v in model["decode_head"].items() if k in ("threshold", "loss_decode")
-        }
-        for part in ("data_preprocessor", "backbone", "auxiliary_head", "test_cfg"):
-            model[part] = stored.get(part)
-        model["decode_head"] = stored["decode_head"] | dict(threshold=None) | chosen
-        cfg[_ADOPTED] = True
-
-
 @RUNNERS.register_module()
-class CrackRunner(Runner):
-    """Loads a checkpoint whole or refuses it, and then needs no pretrained weights.
+class CrackRunner(InitialisesOnlyNewModels, Runner):
+    """Loads a checkpoint whole or refuses it. `loaded_card` is that checkpoint's."""
 
-    Attributes:
-        checkpoint_meta, checkpoint_card: Of the checkpoint or model file that was loaded.
-    """
-
-    checkpoint_meta: dict[str, Any]
-    checkpoint_card: ModelCard
+    loaded_card = ModelCard()
 
     @classmethod
     def from_cfg(cls, cfg: Config) -> "CrackRunner":
-        """Completes the config here, where MMSegmentation's own scripts also come."""
-        apply_shorthands(cfg, {})
-        if cfg.get("load_from"):
-            cfg.load_from = str(resolve_model(cfg.load_from))
-            _adopt_network(cfg)
+        """The way in for MMSegmentation's own scripts."""
+        stage = "train" if cfg.get("train_cfg") else "test"
+        flags = Flags(stage, launcher=cfg.get("launcher", "none"), checkpoint=cfg.get("load_from"))
+        return cls.from_resolved(resolve(adopt(cfg), flags))
+
+    @classmethod
+    def from_resolved(cls, cfg: Config) -> "CrackRunner":
+        ModelCard().with_config(cfg)  # Tiles or views that make no sense stop the run now.
         return super().from_cfg(cfg)
+
+    @property
+    def trains(self) -> bool:
+        return bool(self.cfg.get("train_cfg"))
+
+    def train(self) -> nn.Module:
+        check_losses(self.model)
+        return super().train()
 
     def build_logger(self, *arguments: Any, **options: Any) -> Any:
         logger = super().build_logger(*arguments, **options)
@@ -76,32 +64,48 @@ class CrackRunner(Runner):
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
         """Testing shares no gradients, and DDP refuses a model that has no parameters."""
-        if self._train_loop is None:
-            return revert_sync_batchnorm(model.to(get_device()))
-        return super().wrap_model(model_wrapper_cfg, model)
+        if self.trains:
+            return super().wrap_model(model_wrapper_cfg, model)
+        return revert_sync_batchnorm(model.to(get_device()))
 
     def dump_config(self) -> None:
         """A test leaves the work folder's config alone: that is the record of its training."""
-        if self._train_loop is not None:
-            super().dump_config()
+        if self.trains and self.rank == 0:
+            record_config(Path(self.work_dir), self.cfg.filename, self.cfg.pretty_text)
 
-    def _init_model_weights(self) -> None:
-        if self._load_from is None:
-            super()._init_model_weights()
+    def resume(self, filename: str, **options: Any) -> None:
+        with refitted_schedule(self) as refits:
+            super().resume(filename, resume_param_scheduler=not refits, **options)
 
     def load_checkpoint(self, filename: str, map_location: str = "cpu", **_: Any) -> dict:
-        path = Path(filename).expanduser()
-        checkpoint = read_checkpoint(path)
-        model = bare_model(self.model)
-        check_fit(checkpoint["state_dict"], model, path)
-        self.checkpoint_meta = checkpoint.get("meta", {})
-        self.checkpoint_card = read_card(checkpoint)
-        if self._train_loop is None:
-            check_held_out(self.test_dataloader.dataset.metainfo, self.checkpoint_meta, path)
-        if self._resume:  # The schedulers' state holds objects, so this is the stock unpickling.
-            return super().load_checkpoint(str(path), map_location)
+        path, model = Path(filename).expanduser(), bare_model(self.model)
+        checkpoint, self.loaded_card = read_model(path)
+        check_weights(checkpoint["state_dict"], model, path)
+        resumes = self.cfg.get("resume")
+        if resumes:  # The log's history holds objects, so this is the stock unpickling.
+            checkpoint = CheckpointLoader.load_checkpoint(str(path), map_location)
+            checkpoint["state_dict"].pop(THRESHOLD_WEIGHT, None)
+            checkpoint.get("ema_state_dict", {}).pop(f"module.{THRESHOLD_WEIGHT}", None)
+        # A fine-tuning moves the weights, so the threshold that came with them does not hold.
+        threshold = model.decode_head.threshold
+        if (resumes or not self.trains) and not self.cfg.model.get("decode_head", {}).get(
+            "threshold"
+        ):
+            threshold = self.loaded_card.threshold
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
         load_state_dict(model, checkpoint["state_dict"])  # This one sees through wrappers.
-        self._has_loaded = True
+        model.decode_head.threshold = threshold
+        if not self.trains:
+            self._check_unseen(path)
         self.logger.info(f"Loaded {path}")
         return checkpoint
+
+    def _check_unseen(self, path: Path) -> None:
+        """A hold-out is made anew by each command, so a setting or added photos can move it."""
+        tested = self.test_dataloader.dataset.metainfo
+        seen = set(self.loaded_card.photos) & set(tested.get("photos", ()))
+        if seen and tested["split"] != "train":
+            raise InputError(
+                f"{path} was trained on {len(seen)} of the photos in this {tested['split']} split. "
+                "Test on other photos, or with the hold-out settings that it was trained with."
+            )

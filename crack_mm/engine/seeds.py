@@ -18,7 +18,7 @@ def repeat(cfg: Config, seeds: int, tta: bool = False, processes: int = 1) -> li
     """
     if not cfg.get("test_dataloader"):
         raise InputError(f"{cfg.filename} has no test set, so its runs would give no scores.")
-    folder = Path(cfg.pop("work_dir"))
+    folder = Path(cfg.work_dir)
     recipe = _fix_recipe(cfg, folder / "recipe" / Path(cfg.filename).with_suffix(".py").name)
     results: list[Path] = []
     for seed in range(seeds):
@@ -31,23 +31,14 @@ def repeat(cfg: Config, seeds: int, tta: bool = False, processes: int = 1) -> li
         if pending:
             _run(processes, "train", recipe, "--work-dir", run, "--seed", seed, "--resume")
         for file, flags in pending.items():
-            _run(
-                processes,
-                "test",
-                recipe,
-                last_checkpoint(run),
-                "--work-dir",
-                run,
-                "--json",
-                file,
-                *flags,
-            )
+            checkpoint = last_checkpoint(run)
+            _run(processes, "test", recipe, checkpoint, "--work-dir", run, "--json", file, *flags)
     return results
 
 
 def _fix_recipe(cfg: Config, recipe: Path) -> Path:
     """Saves the resolved config, so that runs of two different ones are never averaged."""
-    text = cfg.pretty_text
+    text = Config({key: cfg[key] for key in cfg if key != "work_dir"}).pretty_text
     if any(path.read_text("utf-8") != text for path in recipe.parent.glob("*.py")):
         raise InputError(
             f"{recipe.parent} holds the config of this folder's runs, and yours differs from it. "

@@ -1,8 +1,11 @@
-"""The pointer to a work folder's newest checkpoint."""
+"""A work folder's pointer to its newest checkpoint, and its record of the config."""
 
 from pathlib import Path
 
+from crack_mm.io.files import write_text
+
 POINTER = "last_checkpoint"
+_HEADER = "# What the last training here ran with. The next one replaces this file.\n"
 
 
 def last_checkpoint(work_dir: Path) -> Path | None:
@@ -11,3 +14,14 @@ def last_checkpoint(work_dir: Path) -> Path | None:
         return None
     named = Path((work_dir / POINTER).read_text("utf-8").strip())
     return work_dir / named.name if (work_dir / named.name).is_file() else named
+
+
+def record_config(work_dir: Path, source: str | None, text: str) -> None:
+    """Saves `text` under the name of its `source`, but never over that or a user's other file."""
+    target = work_dir / f"{Path(source or 'config').stem}.py"
+    while target.exists():
+        is_source = source and target.resolve() == Path(source).resolve()
+        if target.read_bytes().startswith(_HEADER.strip().encode()) and not is_source:
+            break
+        target = target.with_stem(f"{target.stem}_as_run")
+    write_text(target, _HEADER + text)

@@ -18,7 +18,8 @@ class CrackMetric(BaseMetric):
     """ODS, OIS, cODS and AIU, and exact scores at the model's own threshold.
 
     It takes models with one output channel or two. `protocol`, `tolerance` and `thresholds` are
-    those of `Scorer`.
+    those of `Scorer`. `collect_device="gpu"` gathers through the process group, also between
+    CPUs. The stock default goes through files, which nodes may not share.
     """
 
     default_prefix = ""
@@ -28,7 +29,7 @@ class CrackMetric(BaseMetric):
         protocol: str = "relaxed",
         tolerance: float | None = None,
         thresholds: Sequence[float] | None = None,
-        collect_device: str = "cpu",
+        collect_device: str = "gpu",
         prefix: str | None = None,
     ) -> None:
         super().__init__(collect_device=collect_device, prefix=prefix)

@@ -114,7 +114,7 @@ def _model(result: Result) -> tuple[str, ...]:
         f"{parameters / 1e6:.2f} M" if parameters else "",
         str(result.get("trained_on") or ""),
         str(result.get("steps") or ""),
-        {True: "yes", False: "no", None: ""}[result.get("tta")],
+        result.get("views") or {True: "yes", False: "no", None: ""}[result.get("tta")],
     )
 
 

@@ -1,1 +1,1 @@
-"""From pixels to probabilities: one network, its back ends, tiles, and model files."""
+"""From pixels to probabilities: the model card, its files, the back ends and the pipeline."""

@@ -1,24 +1,26 @@
 """Writing a model as a weights-only file or as ONNX, each checked against its source."""
 
 import io
+import json
 import warnings
 from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from safetensors.torch import save
 
 from crack_mm.errors import InputError
-from crack_mm.inference.card import METADATA_KEY, ModelCard
-from crack_mm.inference.loading import StoredModel, load_model
-from crack_mm.inference.network import PixelNetwork
-from crack_mm.inference.openvino_backend import OpenVinoBackend
-from crack_mm.inference.probe import FULL_PRECISION, agree, probe_photo
+from crack_mm.inference.card import CARD_KEY, ModelCard
+from crack_mm.inference.files import load_model
+from crack_mm.inference.folding import prepare, set_fast
+from crack_mm.inference.network import PixelNetwork, TorchBackend
+from crack_mm.inference.openvino_backend import OpenVinoBackend, probe
 from crack_mm.io.files import atomic_path
+from crack_mm.io.seals import BLANK_SEAL, seal
 from crack_mm.io.weights import MODEL_SUFFIX
-
-CPU = torch.device("cpu")
+from crack_mm.precision import FULL_PRECISION, agree
 
 
 def export(source: Path, target: Path) -> None:
@@ -27,82 +29,73 @@ def export(source: Path, target: Path) -> None:
         raise InputError(f"{target} names no format. End it in {MODEL_SUFFIX} or .onnx.")
     if target.resolve() == source.resolve():
         raise InputError(f"{target} is the model to export. Name another file.")
-    model = load_model(source)
-    expected = _answer(PixelNetwork(deepcopy(model.segmentor), CPU, fast=False))
+    segmentor, card = load_model(source)
+    expected = _plain_answer(deepcopy(segmentor))
     with atomic_path(target) as partial:
         if target.suffix == MODEL_SUFFIX:
-            partial.write_bytes(_to_model_file(model))
-            _check(expected, _answer(PixelNetwork(load_model(partial).segmentor, CPU, fast=False)))
+            weights = {
+                name: values.clone(memory_format=torch.contiguous_format)
+                for name, values in segmentor.state_dict().items()
+            }
+            partial.write_bytes(seal(save(weights, _metadata(card))))
+            _check(expected, _plain_answer(load_model(partial)[0]))
         else:
-            partial.write_bytes(
-                to_onnx(PixelNetwork(model.segmentor, CPU, True), model.card, expected)
-            )
+            prepare(segmentor, "cpu", fast=True)
+            partial.write_bytes(to_graph(segmentor, card, expected).graph)
 
 
-def _to_model_file(model: StoredModel) -> bytes:
-    weights = model.segmentor.state_dict()
-    return save(
-        {
-            name: values.clone(memory_format=torch.contiguous_format)
-            for name, values in weights.items()
-        },
-        {METADATA_KEY: model.card.to_json(model=model.config)},
-    )
-
-
-def to_onnx(network: PixelNetwork, card: ModelCard, expected: np.ndarray | None = None) -> bytes:
-    """A graph that gives `expected`, or else the network's own answer, on the probe photo."""
+def to_graph(
+    segmentor: Any, card: ModelCard, expected: np.ndarray | None = None, fast: bool = True
+) -> OpenVinoBackend:
+    """An ONNX graph that gives `expected`, or else the segmentor's answer, on the probe photo."""
     import onnx
 
-    network.set_fast(False)  # The graph is float32. Its runtime chooses the precision.
+    if not getattr(segmentor, "has_graph", True):
+        raise InputError(f"Only U-Nets have an ONNX form. Export this model as {MODEL_SUFFIX}.")
+    set_fast(segmentor, False)  # The graph is float32. Its runtime chooses the precision.
+    graph = onnx.load_from_string(_trace(segmentor))
+    onnx.helper.set_model_props(graph, _metadata(card) | dict(threshold=str(card.threshold)))
     try:
-        graph = onnx.load_from_string(_trace(network))
-        expected = _answer(network) if expected is None else expected
-    finally:
-        network.set_fast(True)
-    onnx.helper.set_model_props(
-        graph, {METADATA_KEY: card.to_json(), "threshold": str(card.threshold)}
-    )
-    content = graph.SerializeToString()
-    try:
-        found = next(OpenVinoBackend(content, fast=False).run([probe_photo()], many=False))
+        backend = OpenVinoBackend(seal(graph.SerializeToString()), fast)
+        found = backend.answer_in("f32")
     except RuntimeError as error:
         raise InputError("This model's ONNX form does not run at other sizes.") from error
-    _check(expected, found)
-    return content
+    _check(probe(TorchBackend(segmentor)) if expected is None else expected, found)
+    return backend
 
 
-def _trace(network: PixelNetwork) -> bytes:
+def _metadata(card: ModelCard) -> dict[str, str]:
+    return {CARD_KEY: json.dumps(card.to_dict()), "checksum": BLANK_SEAL}
+
+
+def _trace(segmentor: Any) -> bytes:
     """Tracing takes seconds where `torch.export` takes a minute. The probe is of another size."""
-    if not network.exportable:
-        raise InputError(f"Only U-Nets have an ONNX form. Export this model as {MODEL_SUFFIX}.")
     free = {0: "images", 1: "height", 2: "width"}
-    graph = io.BytesIO()
+    options: dict[str, Any] = dict(dynamo=False) if torch.__version__ >= "2.5" else {}
+    graph: Any = io.BytesIO()
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter(
-                "ignore"
-            )  # They guess at what the check against the source shows.
+            warnings.simplefilter("ignore")  # They guess at what the check shows.
             torch.onnx.export(
-                network,
+                PixelNetwork(segmentor).eval(),
                 (torch.zeros(1, 67, 99, 3),),
-                graph,  # type: ignore[arg-type]
+                graph,
                 input_names=["pixels"],
                 output_names=["probability"],
                 dynamic_axes=dict(pixels=free, probability=free),
                 opset_version=17,
-                **(dict(dynamo=False) if torch.__version__ >= "2.5" else {}),  # type: ignore[arg-type]
+                **options,
             )
     except Exception as error:  # Any backbone may be inside.
         raise InputError(f"This model has no ONNX form: {str(error).splitlines()[0]}") from error
     return graph.getvalue()
 
 
-@torch.no_grad()
-def _answer(network: PixelNetwork) -> np.ndarray:
-    return network(torch.from_numpy(probe_photo())[None])[0].numpy()
+def _plain_answer(segmentor: Any) -> np.ndarray:
+    prepare(segmentor, "cpu", fast=False)
+    return probe(TorchBackend(segmentor))
 
 
 def _check(expected: np.ndarray, found: np.ndarray) -> None:
     if not agree(expected, found, FULL_PRECISION):
-        raise InputError("The exported model differs from its source, so it was not written.")
+        raise InputError("The exported model differs from its source, so it cannot be used.")

@@ -4,17 +4,98 @@ import json
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from crack_mm.inference.card import METADATA_KEY, ModelCard
-from crack_mm.inference.probe import HALF_PRECISION, agree, probe_photo
+from crack_mm.inference.card import CARD_KEY
+from crack_mm.inference.migration import read_card
+from crack_mm.inference.pipeline import Backend
+from crack_mm.precision import graph_precision
 from crack_mm.progress import cpu_threads
+from crack_mm.synthetic.pavement import cracked_pavement
 
 MAX_STREAMS = 4  # Each holds one tile's activations.
+# It keeps a kernel for each layer and image size. The default of 5,000 comes to a gigabyte.
+KEPT_KERNELS = 300
+
+
+@cache
+def probe_photo() -> np.ndarray:
+    """Cracked pavement of a size that is no multiple of any stride, to compare two back ends on."""
+    return cracked_pavement(np.random.default_rng(0), (171, 235))[0]
+
+
+def probe(backend: Backend) -> np.ndarray:
+    return next(backend.run([probe_photo()], many=False))
+
+
+class OpenVinoBackend:
+    """`fast` uses bfloat16 if the CPU has it and the model's answer survives it."""
+
+    def __init__(self, graph: bytes, fast: bool = True) -> None:
+        self.graph = graph
+        self._model = _core().read_model(graph)
+        stored = self._model.get_rt_info(["framework", CARD_KEY]).astype(str)
+        self.card = read_card({CARD_KEY: json.loads(stored)}, {})
+        self._fast = fast
+        self._compiled: dict[tuple[int, str], Any] = {}
+
+    @property
+    def name(self) -> str:
+        return f"OpenVINO, {dict(f32='float32', bf16='bfloat16')[self._precision]}"
+
+    def run(self, images: Iterable[np.ndarray], many: bool) -> Iterator[np.ndarray]:
+        streams = min(MAX_STREAMS, cpu_threads()) if many else 1
+        return self._run(images, streams, self._precision)
+
+    def answer_in(self, precision: str) -> np.ndarray:
+        return next(self._run([probe_photo()], 1, precision))
+
+    @cached_property
+    def _precision(self) -> str:
+        has_bfloat16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        chosen = graph_precision(self._fast and has_bfloat16, self.answer_in)
+        self._compiled = {key: kept for key, kept in self._compiled.items() if key[1] == chosen}
+        return chosen
+
+    def _run(self, images: Iterable[np.ndarray], streams: int, kind: str) -> Iterator[np.ndarray]:
+        compiled = self._compile(streams, kind)
+        running: deque = deque()
+        for image in images:
+            request = compiled.create_infer_request()
+            request.start_async(np.ascontiguousarray(image[None], np.float32), share_inputs=True)
+            running.append(request)
+            if len(running) > 2 * streams:
+                yield _result(running.popleft())
+        while running:
+            yield _result(running.popleft())
+
+    def _compile(self, streams: int, precision: str) -> Any:
+        key = streams, precision
+        if key not in self._compiled:
+            settings = dict(
+                NUM_STREAMS=str(streams),
+                INFERENCE_NUM_THREADS=cpu_threads(),
+                INFERENCE_PRECISION_HINT=precision,
+                ENABLE_CPU_PINNING=False,  # Decoding and writing share the cores.
+                CPU_RUNTIME_CACHE_CAPACITY=KEPT_KERNELS,
+            )
+            self._compiled[key] = _core().compile_model(self._model, "CPU", settings)
+        return self._compiled[key]
+
+
+def _result(request: Any) -> np.ndarray:
+    request.wait()
+    return request.get_output_tensor().data[0].copy()
+
+
+@cache
+def _core() -> Any:
+    """One for good: each swaps in a signal stack, and freeing two out of order ends in a crash."""
+    return _import_openvino().Core()
 
 
 def _import_openvino() -> Any:
@@ -26,65 +107,3 @@ def _import_openvino() -> Any:
         return import_module("openvino")
     finally:
         del sys.modules["openvino_telemetry"]
-
-
-class OpenVinoBackend:
-    """`fast` uses bfloat16 if the CPU has it and the model's answer survives it."""
-
-    def __init__(self, graph: bytes, fast: bool = True) -> None:
-        self._core = _import_openvino().Core()
-        self._model = self._core.read_model(graph)
-        stored = self._model.get_rt_info(["framework", METADATA_KEY]).astype(str)
-        self.card = ModelCard.from_dict(json.loads(stored))
-        self._fast = fast
-        self._compiled: dict[tuple[int, str], Any] = {}
-
-    @property
-    def name(self) -> str:
-        return f"OpenVINO, {dict(f32='float32', bf16='bfloat16')[self._precision]}"
-
-    def run(self, images: Iterable[np.ndarray], many: bool) -> Iterator[np.ndarray]:
-        """The (H, W) map of each (H, W, 3) image. `many` runs them side by side."""
-        return self._run(images, min(MAX_STREAMS, cpu_threads()) if many else 1, self._precision)
-
-    def _run(
-        self, images: Iterable[np.ndarray], streams: int, precision: str
-    ) -> Iterator[np.ndarray]:
-        compiled = self._compile(streams, precision)
-        running: deque = deque()
-        for image in images:
-            running.append(compiled.create_infer_request())
-            running[-1].start_async(image[None].astype(np.float32), share_inputs=True)
-            if len(running) > 2 * streams:
-                yield _result(running.popleft())
-        while running:
-            yield _result(running.popleft())
-
-    def _compile(self, streams: int, precision: str) -> Any:
-        if (streams, precision) not in self._compiled:
-            settings = dict(
-                NUM_STREAMS=str(streams),
-                INFERENCE_NUM_THREADS=cpu_threads(),
-                INFERENCE_PRECISION_HINT=precision,
-                ENABLE_CPU_PINNING=False,  # Decoding and writing share the cores.
-            )
-            self._compiled[streams, precision] = self._core.compile_model(
-                self._model, "CPU", settings
-            )
-        return self._compiled[streams, precision]
-
-    @cached_property
-    def _precision(self) -> str:
-        if not (
-            self._fast and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        ):
-            return "f32"
-        exact, half = (next(self._run([probe_photo()], 1, kind)) for kind in ("f32", "bf16"))
-        chosen, other = ("bf16", "f32") if agree(exact, half, HALF_PRECISION) else ("f32", "bf16")
-        del self._compiled[1, other]
-        return chosen
-
-
-def _result(request: Any) -> np.ndarray:
-    request.wait()
-    return request.get_output_tensor().data[0].copy()

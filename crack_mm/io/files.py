@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
+from typing import Any, TypeVar
 
 from crack_mm.errors import InputError
 
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 _STRAY_FOLDERS = {"__MACOSX", "@eaDir", "work_dirs"}
 
 
@@ -47,14 +48,23 @@ def folder_words(relative: Path) -> list[str]:
     return re.findall(r"[^\W_]+", fold(str(relative.parent)))
 
 
-def output_names(photos: Sequence[Path], root: Path | None = None) -> list[Path]:
-    """A distinct relative `.png` path for each photo, below `root` or their common folder.
+def below_common_folder(paths: Sequence[AnyPath], folders: Sequence[AnyPath]) -> list[AnyPath]:
+    """Each path from the deepest folder that holds all `folders`, or else from its drive's name."""
+    if len({folder.anchor for folder in folders}) > 1:
+        drives = (re.sub(r"\W+", "_", path.drive).strip("_") for path in paths)
+        return [type(p)(drive, *p.parts[1:]) for drive, p in zip(drives, paths, strict=True)]
+    candidates = (folders[0], *folders[0].parents)
+    root = next(top for top in candidates if all(f.is_relative_to(top) for f in set(folders)))
+    return [path.relative_to(root) for path in paths]
+
+
+def output_names(photos: Sequence[Path], folders: Sequence[Path] = ()) -> list[Path]:
+    """A distinct relative `.png` path for each photo, below its or the `folders`' common one.
 
     Photos that differ only in their suffix keep it: `1.jpg.png` and `1.png.png`.
     """
     absolute = [photo.absolute() for photo in photos]
-    root = root or Path(os.path.commonpath([photo.parent for photo in absolute]))
-    relative = [photo.relative_to(root) for photo in absolute]
+    relative = below_common_folder(absolute, folders or [photo.parent for photo in absolute])
     short = [path.with_suffix(".png") for path in relative]
     long = [Path(f"{path}.png") for path in relative]
     uses = Counter(fold(str(name)) for name in short + long)

@@ -8,10 +8,11 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import safetensors.torch
 import torch
-from safetensors import safe_open
 
 from crack_mm.errors import InputError
+from crack_mm.io.seals import check_seal
 
 MODEL_SUFFIX = ".safetensors"
 
@@ -36,7 +37,7 @@ class _TensorsOnly(pickle.Unpickler):
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
-    """The weights under `state_dict`, beside a checkpoint's `meta` or a model file's `notes`."""
+    """The weights under `state_dict`, and what the file says of them under `meta`."""
     if not path.is_file():
         raise InputError(f"There is no checkpoint or model file {path}.")
     try:
@@ -45,24 +46,26 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     except Exception as error:  # A damaged archive or pickle raises almost anything.
         raise InputError(
             f"{path} is not a whole checkpoint or model file. Name a file that training or "
-            "`crack-mm export` wrote; `last_checkpoint` in a work folder names its newest."
+            "`crack-mm export` wrote, or copy it again."
         ) from error
 
 
 def _read_model_file(path: Path) -> dict[str, Any]:
-    with safe_open(path, "pt") as file:
-        names, notes = file.keys(), file.metadata() or {}
-        return dict(
-            state_dict={name: file.get_tensor(name) for name in names},
-            notes=json.loads(notes.get("crack_mm", "{}")),
-        )
+    weights = safetensors.torch.load(check_seal(path.read_bytes()))
+    with safetensors.safe_open(path, "pt") as file:
+        texts = file.metadata() or {}
+    meta = {key: json.loads(text) for key, text in texts.items() if key == "crack_mm"}
+    return dict(state_dict=weights, meta=meta)
 
 
 def _unpickle(path: Path) -> Any:
     """mmengine stores its log history as objects, and falls back to unrestricted unpickling."""
-    if torch.__version__ < "2.6":  # Its `weights_only` is neither safe nor able to pass them over.
-        if any(name.endswith("constants.pkl") for name in zipfile.ZipFile(path).namelist()):
+    with zipfile.ZipFile(path) as archive:
+        if archive.testzip():  # torch does not compare the checksums that it writes.
+            raise ValueError("A checksum does not match")
+        if any(name.endswith("constants.pkl") for name in archive.namelist()):
             raise ValueError("TorchScript is a program")
+    if torch.__version__ < "2.6":  # Its `weights_only` is neither safe nor able to pass them over.
         module = SimpleNamespace(__name__="pickle", Unpickler=_TensorsOnly)
         return torch.load(path, map_location="cpu", pickle_module=module, weights_only=False)
     names = torch.serialization.get_unsafe_globals_in_checkpoint(path)

@@ -6,22 +6,12 @@ import torch
 from torch import Tensor
 
 
-def spectrum(patches: Tensor, phase_radius: int = 0) -> Tensor:
-    """The centred log magnitude of (N, 1, P, P) patches, from about -1 to 1 as they are.
-
-    A magnitude holds no positions. Within `phase_radius` cycles of the centre, signed Hartley
-    coefficients take its place: they tell where the shading lies, but are too coarse for a crack.
-    """
+def spectrum(patches: Tensor) -> Tensor:
+    """The centred log magnitude of (N, 1, P, P) patches, from about -1 to 1 as they are."""
     side = patches.shape[-1]
     # Shifted to be positive, or a dark patch and a bright one would have the same magnitude.
     fourier = torch.fft.fftshift(torch.fft.fft2(patches.float() + 1), dim=(-2, -1))
-    magnitude = 2 * fourier.abs().log1p() / math.log1p(2 * side**2) - 1
-    if not phase_radius:
-        return magnitude
-    cycles = torch.arange(side, device=patches.device) - side // 2
-    squared = cycles[:, None] ** 2 + cycles**2
-    hartley = ((fourier.real - fourier.imag) / side).asinh()
-    return torch.where((squared > 0) & (squared <= phase_radius**2), hartley, magnitude)
+    return 2 * fourier.abs().log1p() / math.log1p(2 * side**2) - 1
 
 
 def jeffrey_divergence(given: Tensor, generated: Tensor) -> Tensor:

@@ -1,48 +1,63 @@
-"""The views of test-time augmentation, on (C, H, W) tensors."""
+"""Showing an image at another size and under a symmetry, and bringing its map back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from torch import Tensor
-from torch.nn import functional as F
+import cv2
+import numpy as np
+from PIL import Image
 
 Shape = tuple[int, int]
+Scale = float | Sequence[float]  # One factor, or one for the long side and one for the short side.
 
 
 class View(NamedTuple):
-    """A size, and then an element of D4 as `crack_mm.ops.geometry.apply_symmetry` numbers them."""
+    """Factors on the rows and the columns, and then an element of D4 as `apply_symmetry` has it."""
 
-    shape: Shape
+    zoom: tuple[float, float] = (1, 1)
     symmetry: int = 0
 
 
-def scaled_shapes(shape: Sequence[int], scales: Sequence[float]) -> list[Shape]:
-    return [(max(1, round(shape[0] * s)), max(1, round(shape[1] * s))) for s in scales]
+def list_views(shape: Shape, scales: Sequence[Scale], symmetries: Sequence[int]) -> list[View]:
+    """Every scale under every symmetry; sorted, so that rounding in a sum is always the same."""
+    views = []
+    for scale in scales:
+        long, short = scale if isinstance(scale, Sequence) else (scale, scale)
+        zoom = (long, short) if shape[0] > shape[1] else (short, long)
+        views += [View(zoom, symmetry) for symmetry in symmetries]
+    return sorted(views)
 
 
-def list_views(shapes: Iterable[Shape], symmetries: Sequence[int]) -> list[View]:
-    """Every size under every symmetry; sorted, so that rounding in the sum is always the same."""
-    return sorted(View(shape, symmetry) for shape in shapes for symmetry in symmetries)
+def describe_views(scales: Sequence[Scale], symmetries: Sequence[int]) -> str:
+    """Such as `x0.5, x1; symmetries 0, 4`."""
+    factors = sorted(np.atleast_1d(scale).tolist() for scale in scales)
+    text = ", ".join("x" + "/".join(f"{factor:.3g}" for factor in pair) for pair in factors)
+    turns = ", ".join(map(str, sorted(symmetries)))
+    return text if turns == "0" else f"{text}; symmetries {turns}"
 
 
-def show(image: Tensor, view: View) -> Tensor:
-    resized = _resize(image, view.shape)
-    mirrored = resized.flip(2) if view.symmetry >= 4 else resized
-    return mirrored.rot90(view.symmetry % 4, (1, 2)) if view.symmetry % 4 else mirrored
+def show(image: np.ndarray, view: View) -> np.ndarray:
+    rows, columns = (
+        max(1, round(n * zoom)) for n, zoom in zip(image.shape, view.zoom, strict=False)
+    )
+    resized = resize_smoothly(image, (rows, columns))
+    mirrored = resized[:, ::-1] if view.symmetry >= 4 else resized
+    return np.rot90(mirrored, view.symmetry % 4)
 
 
-def average_views(maps: Iterable[Tensor], views: Sequence[View], shape: Sequence[int]) -> Tensor:
-    """The mean of the views' probabilities, each brought back to the image's `shape`."""
-    restored = (_resize(_turn_back(m, v.symmetry), shape) for m, v in zip(maps, views, strict=True))
-    return (sum(restored, next(restored)) / len(views)).clamp(0, 1)
+def bring_back(probability: np.ndarray, view: View, shape: Shape) -> np.ndarray:
+    turned = np.rot90(probability, -(view.symmetry % 4))
+    return resize_smoothly(turned[:, ::-1] if view.symmetry >= 4 else turned, shape)
 
 
-def _turn_back(image: Tensor, symmetry: int) -> Tensor:
-    turned = image.rot90(-(symmetry % 4), (1, 2)) if symmetry % 4 else image
-    return turned.flip(2) if symmetry >= 4 else turned
-
-
-def _resize(image: Tensor, shape: Sequence[int]) -> Tensor:
-    if tuple(image.shape[1:]) == tuple(shape):
+def resize_smoothly(image: np.ndarray, shape: Shape) -> np.ndarray:
+    """Bilinear, in float32. To shrink it takes Pillow's wider filter, which skips no pixel."""
+    if image.shape[:2] == shape:
         return image
-    return F.interpolate(image[None], tuple(shape), mode="bilinear", antialias=True)[0]
+    image = np.ascontiguousarray(image, np.float32)
+    if shape[0] >= image.shape[0] and shape[1] >= image.shape[1]:
+        return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_LINEAR)
+    channels = (Image.fromarray(channel) for channel in cv2.split(image))
+    return cv2.merge(
+        [np.asarray(c.resize(shape[::-1], Image.Resampling.BILINEAR)) for c in channels]
+    )

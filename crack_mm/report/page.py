@@ -60,8 +60,10 @@ class Summary:
     images: list[dict[str, Any]] = field(default_factory=list)
     totals: dict[str, Totals] = field(default_factory=lambda: defaultdict(Totals))
     failures: dict[str, str] = field(default_factory=dict)
+    backends: set[str] = field(default_factory=set)
 
     def add(self, label: str, record: dict[str, Any]) -> None:
+        self.backends.add(record.get("backend", "not recorded"))
         cracks = record["cracks"]
         for crack in cracks:
             self.totals[record["unit"]].add(crack)

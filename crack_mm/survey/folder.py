@@ -12,7 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from crack_mm.errors import InputError
-from crack_mm.io.files import list_files, new_shelf, output_names, write_json, write_text
+from crack_mm.io.files import (
+    below_common_folder,
+    list_files,
+    new_shelf,
+    output_names,
+    write_json,
+    write_text,
+)
 from crack_mm.io.images import is_image
 
 FORMAT = 1
@@ -49,10 +56,10 @@ def find_items(inputs: Sequence[Path]) -> list[Item]:
         if path.is_dir() and not images:
             raise InputError(f"{path} holds no images.")
         found += images or [path]
-    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in inputs]))
+    folders = [path if path.is_dir() else path.parent for path in inputs]
     paths = sorted(set(found))
-    names = output_names(paths, root)
-    return [Item(p, p.relative_to(root).as_posix(), n) for p, n in zip(paths, names, strict=True)]
+    labels = [label.as_posix() for label in below_common_folder(paths, folders)]
+    return list(map(Item, paths, labels, output_names(paths, folders)))
 
 
 def _is_result(file: Path, runs: Iterable[Path]) -> bool:

@@ -43,8 +43,6 @@ class Job:
         for item in items:
             if source := self._attempt(item, partial(Source, item.path)):
                 sizes[item] = source.pixels, bool(source.raster) or source.pixels > LARGE_PIXELS
-        # Of all the work, done or not: a resumed run must choose the same back end.
-        self.predictor.prepare(len(sizes), sum(pixels for pixels, _ in sizes.values()))
         done = {item for item in sizes if self.folder.read_record(item)}
         small = [item for item, (_, large) in sizes.items() if not large and item not in done]
         total = sum(pixels for pixels, _ in sizes.values())
@@ -76,8 +74,10 @@ class Job:
                 waiting.append((item, stamp, source))
                 yield source.photo
 
-        results = ((*waiting.popleft(), [found]) for found in self.predictor.map_pixels(photos()))
-        deque(map_ahead(lambda result: self._save(*result), results), maxlen=0)
+        maps = self.predictor.pipeline.maps(photos())
+        results = ((*waiting.popleft(), [probability]) for probability in maps)
+        for _ in map_ahead(lambda result: self._save(*result), results):
+            pass
 
     def _predict_in_strips(self, item: Item) -> None:
         stamp, source = item.stamp(), _opened(item)
@@ -86,7 +86,7 @@ class Job:
             pixels, gaps = source.read(rows), _gaps(source, rows)
             return pixels if gaps is None else fill_gaps(pixels, gaps)
 
-        self._save(item, stamp, source, self.predictor.bands(source.shape, read))
+        self._save(item, stamp, source, self.predictor.pipeline.bands(source.shape, read))
 
     def _save(self, item: Item, stamp: list, source: Source, bands: Iterable[np.ndarray]) -> None:
         kinds = ["masks", "maps"] if self.save_maps else ["masks"]
@@ -96,20 +96,22 @@ class Job:
         with ExitStack() as stack:
             write = {k: stack.enter_context(source.writer(path, tags)) for k, path in files.items()}
             for band in bands:
-                if (gaps := _gaps(source, slice(top, top := top + len(band)))) is not None:
+                rows = slice(top, top + len(band))
+                gaps = _gaps(source, rows)
+                top = rows.stop
+                if gaps is not None:
                     band[gaps] = 0
-                mask.append(marked := band > self.threshold)
+                marked = band > self.threshold
+                mask.append(marked)
                 write["masks"](marked.view(np.uint8) * np.uint8(255))
                 if self.save_maps:
                     write["maps"](to_bytes(band))
                 self._advance(band.size)
         digest = file_digest(files["masks"])
         names = {kind: self._name(path) for kind, path in files.items()}
+        record = dict(source=stamp, files=names, backend=self.predictor.backend)
         self._measure(
-            item,
-            source,
-            mask,
-            dict(source=stamp, files=names, predicted_digest=digest, mask_digest=digest),
+            item, source, mask, record | dict(predicted_digest=digest, mask_digest=digest)
         )
 
     def _refresh(self, item: Item) -> None:
@@ -141,9 +143,8 @@ class Job:
             from crack_mm.measurement.ground import to_geojson
 
             if features := to_geojson(cracks, source.georeference):
-                write_text(
-                    path := self.folder.path("geojson", item, ".geojson"), json.dumps(features)
-                )
+                path = self.folder.path("geojson", item, ".geojson")
+                write_text(path, json.dumps(features))
                 record["files"]["geojson"] = self._name(path)
         marked = sum(np.count_nonzero(mask[rows]) for rows in row_bands(source.shape))
         record |= dict(measuring=asdict(self.measuring), shape=source.shape, unit=unit)

@@ -20,6 +20,7 @@ def predict(
     measuring: Measuring,
     model: str | None = None,
     device: str | None = None,
+    backend: str = "auto",
     tta: bool = False,
     threshold: float | None = None,
     save_maps: bool = False,
@@ -27,9 +28,11 @@ def predict(
     """Brings `out` up to date with the inputs. The first rank returns what it found."""
     items, folder = find_items(inputs), ResultFolder(out)
     with join_ranks() as ranks:
-        predictor = Predictor(model, device or ranks.device, tta=tta)
+        predictor = Predictor(model, device, tta=tta, backend=backend)
         job = Job(predictor, folder, measuring, threshold or predictor.threshold, save_maps)
         run = dict(model=predictor.digest, threshold=job.threshold, tta=tta, save_maps=save_maps)
+        if backend != "auto":  # Each photo's record names the back end that was used.
+            run["backend"] = backend
         if ranks.rank == 0 and (shelf := folder.open_for(run, items)):
             print(f"Results of another model, setting or photo were moved to {shelf}.")
         if any(other != (run, len(items)) for other in ranks.gather((run, len(items)))):
@@ -55,6 +58,7 @@ def _summarise(
                 summary.failures[item.label] = failures.get(item.label, missing).replace(
                     str(item.path), item.label
                 )
+    summary.settings["Back end"] = "; ".join(sorted(summary.backends))
     write_report(job.folder.root / "report.html", summary)
     return summary
 
@@ -67,7 +71,7 @@ def _describe(job: Job, model: Path) -> dict[str, str]:
         "Model's SHA-256": str(job.predictor.digest),
         "Trained on": card.trained_on or "not recorded",
         "Threshold": f"{job.threshold:g}",
-        "Test-time augmentation": "on" if job.predictor.tta else "off",
+        "Test-time augmentation": "on" if job.predictor.pipeline.tta else "off",
         "Scale": f"{size[0]:g} x {size[1]:g} mm a pixel"
         if size
         else "a GeoTIFF's own, or else pixels",

@@ -14,7 +14,6 @@ PATIENCE = timedelta(days=7)  # One rank may have an orthomosaic to do when the 
 class Ranks:
     rank: int = 0
     count: int = 1
-    device: str | None = None
 
     def gather(self, value: Any) -> list[Any]:
         """Every rank's `value`, once all have come this far."""
@@ -34,10 +33,8 @@ def join_ranks() -> Iterator[Ranks]:
         return
     import torch
 
-    gpus = torch.cuda.device_count()
-    device = f"cuda:{int(os.environ['LOCAL_RANK']) % gpus}" if gpus else "cpu"
     torch.distributed.init_process_group("gloo", timeout=PATIENCE)
     try:
-        yield Ranks(torch.distributed.get_rank(), torch.distributed.get_world_size(), device)
+        yield Ranks(torch.distributed.get_rank(), torch.distributed.get_world_size())
     finally:
         torch.distributed.destroy_process_group()

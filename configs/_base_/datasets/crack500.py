@@ -9,4 +9,4 @@ val_dataloader = dict(
     dataset=dict(_base_.test_dataloader.dataset, type="CRACK500Dataset", split="val"),
 )
 val_evaluator = dict(type="CrackMetric", tolerance=0)
-val_cfg = dict(type="ValLoop")
+val_cfg = dict(type="CrackValLoop")

@@ -12,5 +12,4 @@ val_dataloader = dict(
     dataset=dict(_base_.test_dataloader.dataset, type="CrackDataset", split="val"),
 )
 val_evaluator = dict(type="CrackMetric", tolerance=2)
-val_cfg = dict(type="ValLoop")
-custom_hooks = [dict(type="ThresholdHook")]
+val_cfg = dict(type="CrackValLoop")

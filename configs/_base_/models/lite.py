@@ -7,4 +7,3 @@ model = dict(
     auxiliary_head=_base_.model.auxiliary_head[:2],
     test_cfg=dict(crop_size=(1024, 1024), stride=(960, 960)),
 )
-load_network = False  # Weights in `load_from` must fit this network, so that changes to it count.

@@ -1,16 +1,6 @@
 """Hooks, registered in `mmseg.registry.HOOKS`."""
 
-from crack_mm.engine.hooks.checkpoint import SafeCheckpointHook
-from crack_mm.engine.hooks.norms import FreezeNormsHook
-from crack_mm.engine.hooks.outputs import SaveResultsHook
-from crack_mm.engine.hooks.speed import CompileHook, PredictorHook
-from crack_mm.engine.hooks.threshold import ThresholdHook
+from crack_mm.engine.hooks import card, checkpoint, compiling, norms
+from crack_mm.evaluation import outputs
 
-__all__ = [
-    "CompileHook",
-    "FreezeNormsHook",
-    "PredictorHook",
-    "SafeCheckpointHook",
-    "SaveResultsHook",
-    "ThresholdHook",
-]
+__all__ = ["card", "checkpoint", "compiling", "norms", "outputs"]

@@ -9,24 +9,23 @@ from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
+from crack_mm.compat import SavesItself, save_checkpoint_now
 from crack_mm.engine.work_dir import POINTER, last_checkpoint
 from crack_mm.errors import InputError
 from crack_mm.io.files import atomic_path, new_shelf, write_text
 
 
 @HOOKS.register_module()
-class SafeCheckpointHook(CheckpointHook):
+class SafeCheckpointHook(SavesItself, CheckpointHook):
     """A `CheckpointHook` for local folders, under which `last_checkpoint` is always good.
 
     The stock hook deletes old files first, and then writes the new one and the pointer in place.
     """
 
     def before_train(self, runner: Runner) -> None:
-        folder = Path(runner.work_dir)
-        last = last_checkpoint(folder)
-        continues = (
-            runner._resume and last and last.resolve() == Path(runner._load_from or last).resolve()
-        )
+        last = last_checkpoint(Path(runner.work_dir))
+        resumed = runner.cfg.get("resume") and (runner.cfg.get("load_from") or last)
+        continues = last and resumed and last.resolve() == Path(resumed).resolve()
         if not continues:
             runner.message_hub.pop_info("keep_ckpt_ids")
         super().before_train(runner)
@@ -55,7 +54,7 @@ class SafeCheckpointHook(CheckpointHook):
             raise self._diverged(runner, f"{runner.iter + 1}: the loss is")
         super().after_train_iter(runner, batch_idx, data_batch, outputs)
 
-    def _save_checkpoint_with_step(self, runner: Runner, step: int, meta: dict) -> None:
+    def save(self, runner: Runner, step: int, meta: dict) -> None:
         # The last loss says nothing about the update that followed it.
         if not all(tensor.isfinite().all() for tensor in runner.model.state_dict().values()):
             raise self._diverged(runner, f"{meta['iter']}: the weights are")
@@ -101,7 +100,4 @@ def save_final_checkpoint(runner: Runner) -> None:
     """Writes, or writes again, the checkpoint of a training that has just ended."""
     for hook in runner.hooks:
         if isinstance(hook, CheckpointHook):
-            step = runner.epoch if hook.by_epoch else runner.iter
-            hook._save_checkpoint_with_step(
-                runner, step, dict(epoch=runner.epoch, iter=runner.iter)
-            )
+            save_checkpoint_now(hook, runner)

@@ -11,12 +11,13 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from crack_mm.compat import save_without_wrappers
 from crack_mm.errors import InputError
 from crack_mm.models.aift.detector import DivergenceDetector
 from crack_mm.models.aift.networks import STRIDE, Critic, Generator
-from crack_mm.models.precision import precision
 from crack_mm.ops.patches import map_patches, to_luma
 from crack_mm.ops.spectra import spectrum
+from crack_mm.precision import precision
 
 CRITICS = ("image_critic", "frequency_critic")
 
@@ -29,7 +30,6 @@ class AIFT(DivergenceDetector):
         width: Channels of the generator's and the critics' first layer.
         adversarial_loss: `WassersteinLoss` or `LogLikelihoodLoss`; None trains no critics.
         reconstruction_weight: The weight of the two mean squared errors.
-        phase_radius: See `crack_mm.ops.spectra.spectrum`. The paper's is 0.
         contrast: None shows the networks brightness as it is. A number shows them each patch's
             difference from its own mean, in units of this share of the full range.
         decode_head: A `DivergenceHead`, which is the default, or a `LineDivergenceHead`.
@@ -43,7 +43,6 @@ class AIFT(DivergenceDetector):
         width: int = 64,
         adversarial_loss: dict | None = dict(type="WassersteinLoss"),  # noqa: B006
         reconstruction_weight: float = 0.1,
-        phase_radius: int = 0,
         contrast: float | None = None,
         decode_head: dict | None = None,
         fast: bool = True,
@@ -57,7 +56,6 @@ class AIFT(DivergenceDetector):
         super().__init__(decode_head)
         self.patch_size = patch_size
         self.reconstruction_weight = reconstruction_weight
-        self.phase_radius = phase_radius
         self.contrast = contrast
         self.fast = fast
         self.generator = Generator(width)
@@ -67,7 +65,7 @@ class AIFT(DivergenceDetector):
             self.add_module(name, Critic(width, patch_size))
         if fast:
             nn.Module.to(self, memory_format=torch.channels_last)
-        self._register_state_dict_hook(_drop_wrapper_names)
+        save_without_wrappers(self, ("generator", *CRITICS))
 
     def restore(self, grey: Tensor) -> Tensor:
         return map_patches(grey, self._restore_patches, self.patch_size)
@@ -76,7 +74,7 @@ class AIFT(DivergenceDetector):
         level, unit = self._scaling(grey)
         patches = (grey - level) / unit
         with self._precision(grey):
-            generated = self.generator(spectrum(patches, self.phase_radius), True)
+            generated = self.generator(spectrum(patches), True)
         spread, mean = torch.std_mean(generated, (2, 3), keepdim=True)
         # On a surface smoother than any it has seen, the generator invents more texture than the
         # spectrum has energy for, and that would be marked.
@@ -98,7 +96,7 @@ class AIFT(DivergenceDetector):
             )
         level, unit = self._scaling(grey)
         patches = (grey - level) / unit
-        return patches, spectrum(patches, self.phase_radius)
+        return patches, spectrum(patches)
 
     def generate(self, patches: Tensor, spectra: Tensor) -> tuple[Tensor, Tensor]:
         """`G-(spectra)`, which imitates `patches`, and `G+(patches)`, which imitates `spectra`."""
@@ -125,10 +123,8 @@ class AIFT(DivergenceDetector):
         if "generator" in optim_wrapper:
             losses["generator"] = self.reconstruction_weight * error + self._adversarial_terms(fake)
             optim_wrapper["generator"].update_params(losses["generator"])
-        logged = {f"loss_{name}": loss for name, loss in losses.items()} | {
-            "loss_reconstruction": error
-        }
-        return {name: loss.detach() for name, loss in logged.items()}
+        losses["reconstruction"] = error
+        return {f"loss_{name}": loss.detach() for name, loss in losses.items()}
 
     def _adversarial_terms(self, fake: tuple[Tensor, Tensor]) -> Tensor:
         total = fake[0].new_zeros(())
@@ -149,11 +145,3 @@ def _frozen(network: Any) -> Iterator[nn.Module]:
         yield inner.requires_grad_(False)
     finally:
         inner.requires_grad_(True)
-
-
-def _drop_wrapper_names(model: nn.Module, state: dict, prefix: str, metadata: dict) -> None:
-    """Distributed runs wrap each network, and `generator.module.*` would silently fail to load."""
-    for name in ("generator", *CRITICS):
-        wrapped = f"{prefix}{name}.module."
-        for key in [key for key in state if key.startswith(wrapped)]:
-            state[f"{prefix}{name}.{key.removeprefix(wrapped)}"] = state.pop(key)

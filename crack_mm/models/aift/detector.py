@@ -13,13 +13,14 @@ from mmseg.structures import SegDataSample
 from torch import Tensor
 
 from crack_mm.errors import InputError
-from crack_mm.models.segmentors.stock_apis import KeepsItsReader
+from crack_mm.models.segmentors.predicting import PredictsThroughPipeline
 from crack_mm.ops.patches import to_luma
 
 
-class DivergenceDetector(KeepsItsReader, BaseSegmentor):
+class DivergenceDetector(PredictsThroughPipeline, BaseSegmentor):
     """A segmentor whose subclass says what a photo would look like without its cracks."""
 
+    has_graph = False  # Its Fourier transforms and patches cannot be traced.
     out_channels = 1
     num_classes = 2
     align_corners = False

@@ -26,18 +26,13 @@ class CalibratedHead(nn.Module):
     """
 
     scale: Tensor
-    stored_threshold: Tensor
+    threshold = 0.5
 
     def __init__(self, false_alarms: float = 0.001, steepness: float = 2.0) -> None:
         super().__init__()
         self.false_alarms = false_alarms
         self.steepness = steepness
         self.register_buffer("scale", torch.tensor(1.0))
-        self.register_buffer("stored_threshold", torch.tensor(0.5))
-
-    @property
-    def threshold(self) -> float:
-        return float(self.stored_threshold)
 
     def forward(self, evidence: Tensor) -> Tensor:
         return self.steepness * (evidence / self.scale).clamp(min=1e-6).log()

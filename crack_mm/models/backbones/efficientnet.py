@@ -27,10 +27,12 @@ def cut_at_skips(network: Any, groups: Sequence[float] | None) -> nn.ModuleList:
         for group, share in zip(network.blocks[1:], groups[1:], strict=False):
             for block in group:
                 narrow_block(block, share)
+    blocks = [block for group in network.blocks for block in group]
+    halving = [block for block in blocks if _halves(block)]
     _pair_convs_with_norms(network)
     stages = [nn.Sequential(network.conv_stem, network.bn1)]
-    for block in (block for group in network.blocks for block in group):
-        if block.conv_dw[0].stride == (2, 2):
+    for block in blocks:
+        if block in halving:
             if not groups:  # It has no shortcut, so its expansion can end the stage before it.
                 stages[-1].extend([block.conv_pw, block.bn1])
                 block.conv_pw = block.bn1 = nn.Identity()
@@ -39,6 +41,13 @@ def cut_at_skips(network: Any, groups: Sequence[float] | None) -> nn.ModuleList:
     if not groups:
         stages[-1].extend([network.conv_head, network.bn2])
     return nn.ModuleList(stages)
+
+
+def _halves(block: Any) -> bool:
+    """An anti-aliased block leaves its stride to a blur."""
+    return block.conv_dw.stride == (2, 2) or not isinstance(
+        getattr(block, "aa", nn.Identity()), nn.Identity
+    )
 
 
 def _pair_convs_with_norms(network: nn.Module) -> None:

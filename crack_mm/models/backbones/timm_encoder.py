@@ -53,7 +53,10 @@ class TimmEncoder(BaseModule):
 
     def forward(self, images: Tensor) -> list[Tensor]:
         if self.is_efficientnet:
-            return [images, *(images := stage(images) for stage in self.stages)]
+            maps = [images]
+            for stage in self.stages:
+                maps.append(stage(maps[-1]))
+            return maps
         channels_last = getattr(self.stages, "output_fmt", None) == "NHWC"
         return [m.permute(0, 3, 1, 2) if channels_last else m for m in self.stages(images)]
 

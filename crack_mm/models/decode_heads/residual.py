@@ -44,16 +44,28 @@ class DecoderLevel(nn.Module):
         self.upsampling = upsampling
         self.splits = upsampling == "nearest" and skip > 0
         self.fast = fast
+        self.split_weights: Any = None
 
-    def forward(self, coarse: Tensor, skip: Tensor | None) -> Tensor:
-        if self.fast and self.splits and skip is not None and skip.is_cpu:
-            weights = split_weight(self.merge.conv.weight, self.coarse)
-            merged = conv_upsampled_with_skip(coarse, skip, *weights, self.merge.conv.bias)
+    def prepare_for_cpu(self) -> None:
+        """Splits the weight once and for all. The level can no longer be trained."""
+        if self.splits:
+            self.split_weights = nn.ParameterList(split_weight(self.merge.conv.weight, self.coarse))
+            self.merge.conv.weight = None
+
+    def forward(self, coarse: Tensor, skip: Any) -> Tensor:
+        conv = self.merge.conv
+        if self.split_weights or (self.fast and self.splits and coarse.is_cpu):
+            coarse_weight, skip_weight = self.split_weights or split_weight(
+                conv.weight, self.coarse
+            )
+            merged = conv_upsampled_with_skip(coarse, skip, coarse_weight, skip_weight, conv.bias)
             return self.refine(self.merge.activate(self.merge.norm(merged)))
-        upsampled = F.interpolate(coarse, scale_factor=2, mode=self.upsampling)
-        return self.refine(
-            self.merge(upsampled if skip is None else torch.cat([upsampled, skip], dim=1))
-        )
+        # A GPU's autocast would upsample, and then concatenate, in float32.
+        with torch.autocast(coarse.device.type, enabled=False):
+            upsampled = F.interpolate(coarse, scale_factor=2, mode=self.upsampling)
+            if skip is not None:
+                upsampled = torch.cat([upsampled, skip.to(upsampled.dtype)], dim=1)
+        return self.refine(self.merge(upsampled))
 
 
 @MODELS.register_module()
@@ -70,11 +82,9 @@ class ResidualDeepSupDecoder(BinaryHead):
         upsampling: `nearest` or `bilinear`.
         pixel_shuffle: Ends at stride 2, and gives each position there its four pixels' logits.
             `filters` then starts at stride 2, and every level has residual blocks.
-        threshold: Overrides the threshold that is stored with the weights.
+        threshold: Overrides the threshold in a checkpoint's card.
         fast: On a CPU, skips the upsampled copies; see `conv_upsampled_with_skip`.
     """
-
-    stored_threshold: Tensor
 
     def __init__(
         self,
@@ -95,7 +105,8 @@ class ResidualDeepSupDecoder(BinaryHead):
             raise InputError(
                 f"model.decode_head.upsampling is {upsampling!r}, not nearest or bilinear."
             )
-        if len(filters) < (levels := len(in_channels) - 1 - pixel_shuffle):
+        levels = len(in_channels) - 1 - pixel_shuffle
+        if len(filters) < levels:
             raise InputError(
                 f"model.decode_head.filters has {len(filters)} widths, but this backbone needs "
                 f"{levels}: one for each level."
@@ -107,9 +118,9 @@ class ResidualDeepSupDecoder(BinaryHead):
             input_transform="multiple_select",
             loss_decode=loss_decode,
             output_bias=output_bias,
+            threshold=threshold or 0.5,
         )
-        self.threshold = threshold
-        self.register_buffer("stored_threshold", torch.tensor(0.5))
+        self.keeps_threshold = threshold is not None
         self.filters = filters = list(filters[:levels])
         self.pixel_shuffle = pixel_shuffle
         skips, below = list(in_channels[1:-1]), [*filters[1:], in_channels[-1]]
@@ -129,15 +140,6 @@ class ResidualDeepSupDecoder(BinaryHead):
             for coarse, skip, width, refine in zip(below, skips, filters, refiners, strict=True)
         )
         self.conv_seg = nn.Conv2d(filters[0], 4 if pixel_shuffle else 1, 3, padding=1)
-
-    @property
-    def threshold(self) -> float:
-        """The probability above which a pixel is crack."""
-        return self._threshold or float(self.stored_threshold)
-
-    @threshold.setter
-    def threshold(self, value: float | None) -> None:
-        self._threshold = value
 
     def decode(self, maps: Sequence[Any]) -> list[Tensor]:
         """The output of every level, finest first."""

@@ -38,21 +38,27 @@ class BCEDiceLoss(nn.Module):
         ignore_index: int = IGNORE,
     ) -> Tensor:
         """`logits` is (N, 1, H, W), or (N, 2, H, W) from a stock head; `target` is (N, H, W)."""
+        each = self.sums(logits, target, weight, ignore_index)
+        pixels, entropy, overlap, total = (
+            _sum_over_ranks(each.sum(1)) if self.training else each.sum(1)
+        )
+        if self.per_image:
+            overlap, total = each[2:]
+        dice = (1 - (2 * overlap + 1) / (total + 1)).mean()
+        return self.loss_weight * (entropy / pixels.clamp(min=1) + dice)
+
+    def sums(self, logits: Tensor, target: Tensor, weight: Tensor | None, ignored: int) -> Tensor:
+        """(4, N): each image's counted pixels, entropy, `sum(p y)` and `sum(p) + sum(y)`."""
         logits = crack_logit(logits.float())
         target = target.reshape(logits.shape)
-        counted = (target != ignore_index).float()
+        counted = (target != ignored).float()
         if weight is not None:
             counted = counted * weight
         crack = (target == CRACK).float()
         probability = logits.sigmoid()
         entropy = F.binary_cross_entropy_with_logits(logits, crack, reduction="none")
-        terms = (entropy, probability * crack, probability + crack)
-        each = torch.stack([counted.sum((1, 2)), *((term * counted).sum((1, 2)) for term in terms)])
-        sums = each.sum(1)
-        pixels, entropy, overlap, total = _sum_over_ranks(sums) if self.training else sums
-        overlap, total = each[2:] if self.per_image else (overlap, total)
-        dice = (1 - (2 * overlap + 1) / (total + 1)).mean()
-        return self.loss_weight * (entropy / pixels.clamp(min=1) + dice)
+        terms = (1, entropy, probability * crack, probability + crack)
+        return torch.stack([(term * counted).sum((1, 2)) for term in terms])
 
 
 def _sum_over_ranks(local: Tensor) -> Tensor:

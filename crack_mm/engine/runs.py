@@ -1,0 +1,74 @@
+"""Training and testing, from a config's name to the result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mmengine.model import BaseTTAModel
+
+from crack_mm.compat import check_stack
+from crack_mm.devices import describe_device
+from crack_mm.engine.config import load_config
+from crack_mm.engine.launch import launched
+from crack_mm.engine.resolve import Flags, resolve
+from crack_mm.engine.runner import CrackRunner, bare_model
+from crack_mm.engine.work_dir import last_checkpoint
+from crack_mm.errors import blaming_config
+from crack_mm.evaluation.scorer import describe_scores
+from crack_mm.io.files import write_json
+from crack_mm.ops.views import describe_views
+
+
+def train(config: Path, flags: Flags) -> Path | None:
+    """Runs the config's schedule, and returns the last checkpoint."""
+    with _running(config, flags) as runner:
+        runner.train()
+    return last_checkpoint(Path(runner.cfg.work_dir))
+
+
+def evaluate(config: Path, flags: Flags, json_file: Path | None = None) -> dict[str, Any]:
+    """The scores of a checkpoint on the config's test set, with what they were measured on."""
+    with _running(config, flags) as runner:
+        result = runner.test() | _provenance(runner)
+        if runner.rank == 0 and "ODS" in result:
+            print(f"{result['dataset']}, {result['split']}: {describe_scores(result)}")
+        if runner.rank == 0 and json_file:
+            write_json(json_file, result)
+    return result
+
+
+@contextmanager
+def _running(config: Path, flags: Flags) -> Iterator[CrackRunner]:
+    loaded = load_config(config)
+    check_stack()
+    with blaming_config(
+        [loaded.to_dict(), [key.split(".") for key in flags.options], flags.options]
+    ):
+        cfg = resolve(loaded, flags)
+        with launched(cfg):
+            runner = CrackRunner.from_resolved(cfg)
+            runner.logger.info(f"Running on {describe_device(cfg.device)}.")
+            yield runner
+
+
+def _provenance(runner: CrackRunner) -> dict[str, Any]:
+    tested, card = runner.test_dataloader.dataset.metainfo, runner.loaded_card
+    pipeline = getattr(runner.test_loop, "pipeline", None)
+    views = (
+        pipeline and pipeline.tta and describe_views(pipeline.card.scales, pipeline.card.symmetries)
+    )
+    return dict(
+        model=card.name or Path(runner.cfg.filename).stem,
+        parameters=sum(weights.numel() for weights in bare_model(runner.model).parameters()),
+        trained_on=card.trained_on,
+        seed=card.seed,
+        steps=card.steps,
+        dataset=tested.get("name"),
+        split=tested.get("split"),
+        tta=isinstance(runner.model, BaseTTAModel),
+        views=views or None,
+        backend=pipeline.backend.name if pipeline else "PyTorch",
+        hardware=describe_device(runner.cfg.device),
+        checkpoint=runner.cfg.load_from,
+    )
