@@ -6,15 +6,8 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
-train_pipeline = [
-    dict(type="LoadPhoto", cache=True),
-    dict(type="LoadCrackLabel", cache=True),
-    dict(type="RandomZoomCrop", size=160, zoom=(0.6, 1.4), on_crack=0.8),
-    dict(type="ApplySymmetry"),
-    dict(type="RandomLighting", brightness=40, contrast=(0.5, 1.6), noise=5),
-    dict(type="RandomCamera"),
-    dict(type="PackSegInputs"),
-]
-train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
+crop_size = 160
 train_cfg = dict(max_epochs=11)
 default_hooks = dict(norms=dict(type="FreezeNormsHook"))
+# On held-out training photos, the eight symmetries gained more than the paper's five scales.
+tta_model = dict(scales=[1.0], symmetries=list(range(8)))
