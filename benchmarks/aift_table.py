@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from measuring import REPO, run_python
 
-from crack_mm.engine.work_dir import last_checkpoint
 from crack_mm.io.files import read_json
 from crack_mm.io.maps import read_map
+from crack_mm.io.work_dir import last_checkpoint
 
 UNTRAINED = ["train_cfg.max_epochs=0"]
 VARIANTS = {

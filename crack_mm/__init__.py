@@ -17,7 +17,7 @@ compat.register_lazily(
     METRICS="crack_mm.evaluation.metric",
     HOOKS="crack_mm.engine.hooks",
     LOOPS="crack_mm.engine.loops",
-    OPTIM_WRAPPER_CONSTRUCTORS="crack_mm.engine.adversarial",
+    OPTIM_WRAPPER_CONSTRUCTORS="crack_mm.models.aift.optimizers",
     PARAM_SCHEDULERS="crack_mm.engine.schedules",
     RUNNERS="crack_mm.engine.runner",
 )

@@ -1,8 +1,6 @@
 """`python -m crack_mm`, which is also how torchrun starts it: `torchrun -m crack_mm train ...`."""
 
-import sys
-
-from crack_mm.cli import main
+from crack_mm.cli import run_process
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_process()

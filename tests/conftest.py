@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from crack_mm.cli import main
-from crack_mm.engine.work_dir import last_checkpoint
+from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.synthetic.pavement import write_data_set
 from tests.runs import TINY, TINY_AIFT, forget_runners
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from crack_mm.engine.config import load_config
-from crack_mm.engine.work_dir import last_checkpoint
+from crack_mm.io.work_dir import last_checkpoint
 from tests.layouts import write_cfd
 from tests.runs import REPO
 

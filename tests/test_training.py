@@ -6,9 +6,9 @@ import torch
 from mmengine.runner import Runner
 
 from crack_mm.engine.config import load_config
-from crack_mm.engine.work_dir import last_checkpoint
 from crack_mm.inference.files import read_model
 from crack_mm.io.weights import read_checkpoint
+from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.models import BCEDiceLoss
 from tests.layouts import save_pairs
 from tests.runs import CONFIGS, TINY, read

@@ -1,8 +1,6 @@
 """The same as `crack-mm train`, where MMSegmentation's users look for it."""
 
-import sys
-
-from crack_mm.cli import main
+from crack_mm.cli import run_process
 
 if __name__ == "__main__":
-    sys.exit(main(["train", *sys.argv[1:]]))
+    run_process("train")

@@ -1,10 +1,12 @@
 """The `crack-mm` command. Each module imports what is slow only when its command runs."""
 
 import argparse
+import gc
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from crack_mm.errors import InputError
 
@@ -22,8 +24,19 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def run_process(*first: str) -> NoReturn:
+    """`main`, for a process that does nothing else. `first` comes before its arguments.
+
+    Importing the framework makes a million objects that live to the end. Searching them for
+    garbage, on the way and again at exit, would take a quarter of a short command's time.
+    """
+    gc.set_threshold(50_000)
+    status = main([*first, *sys.argv[1:]])
+    gc.freeze()
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str]) -> int:
     try:
         args = _parse(arguments)
         args.run(args)

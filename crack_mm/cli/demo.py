@@ -6,8 +6,8 @@ from pathlib import Path
 
 from crack_mm.cli import main
 from crack_mm.engine.config import shipped_configs
-from crack_mm.engine.work_dir import last_checkpoint
 from crack_mm.errors import InputError
+from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.synthetic.pavement import write_data_set
 
 

@@ -1,13 +1,12 @@
-"""Training a GAN that detects by divergence: its loop, and an optimiser for each network."""
+"""The training loop of a GAN that detects by divergence."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from mmengine.dist import all_reduce_params
-from mmengine.optim import OptimWrapperDict, build_optim_wrapper
+from mmengine.optim import OptimWrapperDict
 from mmengine.runner import EpochBasedTrainLoop, Runner
-from mmseg.registry import OPTIM_WRAPPER_CONSTRUCTORS
 from torch import nn
 from torchvision.utils import make_grid
 
@@ -16,27 +15,6 @@ from crack_mm.engine.runner import bare_model
 from crack_mm.errors import InputError
 
 SHOWN = 8
-
-
-@OPTIM_WRAPPER_CONSTRUCTORS.register_module()
-class MultiOptimWrapperConstructor:
-    """Builds one wrapper for each child of the model that has parameters.
-
-    A key that is a child's name, such as `generator`, overrides the shared settings for it.
-    """
-
-    def __init__(self, optim_wrapper_cfg: dict, paramwise_cfg: dict | None = None) -> None:
-        self.settings: dict[str, Any] = dict(optim_wrapper_cfg, paramwise_cfg=paramwise_cfg)
-
-    def __call__(self, model: nn.Module) -> OptimWrapperDict:
-        children = dict(bare_model(model).named_children())
-        shared = {key: value for key, value in self.settings.items() if key not in children}
-        wrappers: dict[str, Any] = {
-            name: build_optim_wrapper(child, shared | self.settings.get(name, {}))
-            for name, child in children.items()
-            if any(parameter.requires_grad for parameter in child.parameters())
-        }
-        return OptimWrapperDict(**wrappers)
 
 
 class AdversarialTrainLoop(EpochBasedTrainLoop):

@@ -1,8 +1,6 @@
 """Setting up this process for a resolved config: its device, its ranks and its memory."""
 
-import ctypes
 import os
-import platform
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +10,11 @@ from mmengine.config import Config
 from mmengine.dist import barrier
 
 from crack_mm.compat import use_device
+from crack_mm.devices import keep_freed_memory
 from crack_mm.errors import InputError
 from crack_mm.precision import without_tf32
 
 _RANK_VARIABLE = {"pytorch": "RANK", "slurm": "SLURM_PROCID", "mpi": "OMPI_COMM_WORLD_RANK"}
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
 
 
 @contextmanager
@@ -36,7 +34,7 @@ def launched(cfg: Config) -> Iterator[None]:
             _export_slurm_ranks()
         torch.distributed.init_process_group("gloo")
     if fast and cfg.device == "cpu":
-        _keep_freed_memory()
+        keep_freed_memory()
     try:
         with without_tf32(fast is False):
             yield
@@ -54,11 +52,3 @@ def _export_slurm_ranks() -> None:
     if "MASTER_ADDR" not in env:
         command = ["scontrol", "show", "hostnames", env["SLURM_NODELIST"]]
         env["MASTER_ADDR"] = subprocess.check_output(command, text=True).split()[0]
-
-
-def _keep_freed_memory() -> None:
-    """Has glibc reuse large blocks, not hand them back and fault them in again at every layer."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

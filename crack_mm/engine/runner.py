@@ -15,11 +15,11 @@ from crack_mm.compat import InitialisesOnlyNewModels, is_worth_logging
 from crack_mm.engine.config import adopt
 from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.schedules import refitted_schedule
-from crack_mm.engine.work_dir import record_config
 from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
 from crack_mm.inference.files import check_weights, read_model
 from crack_mm.inference.migration import THRESHOLD_WEIGHT
+from crack_mm.io.work_dir import record_config
 from crack_mm.models.losses.direction import check_losses
 
 

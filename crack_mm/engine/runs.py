@@ -13,10 +13,10 @@ from crack_mm.engine.config import load_config
 from crack_mm.engine.launch import launched
 from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.runner import CrackRunner, bare_model
-from crack_mm.engine.work_dir import last_checkpoint
 from crack_mm.errors import blaming_config
 from crack_mm.evaluation.scorer import describe_scores
 from crack_mm.io.files import write_json
+from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.ops.views import describe_views
 
 
@@ -42,9 +42,8 @@ def evaluate(config: Path, flags: Flags, json_file: Path | None = None) -> dict[
 def _running(config: Path, flags: Flags) -> Iterator[CrackRunner]:
     loaded = load_config(config)
     check_stack()
-    with blaming_config(
-        [loaded.to_dict(), [key.split(".") for key in flags.options], flags.options]
-    ):
+    typed = [loaded.to_dict(), flags.options, [key.split(".") for key in flags.options]]
+    with blaming_config(typed):
         cfg = resolve(loaded, flags)
         with launched(cfg):
             runner = CrackRunner.from_resolved(cfg)
@@ -54,10 +53,8 @@ def _running(config: Path, flags: Flags) -> Iterator[CrackRunner]:
 
 def _provenance(runner: CrackRunner) -> dict[str, Any]:
     tested, card = runner.test_dataloader.dataset.metainfo, runner.loaded_card
-    pipeline = getattr(runner.test_loop, "pipeline", None)
-    views = (
-        pipeline and pipeline.tta and describe_views(pipeline.card.scales, pipeline.card.symmetries)
-    )
+    pipeline: Any = getattr(runner.test_loop, "pipeline", None)
+    has_views = pipeline and pipeline.tta
     return dict(
         model=card.name or Path(runner.cfg.filename).stem,
         parameters=sum(weights.numel() for weights in bare_model(runner.model).parameters()),
@@ -67,7 +64,7 @@ def _provenance(runner: CrackRunner) -> dict[str, Any]:
         dataset=tested.get("name"),
         split=tested.get("split"),
         tta=isinstance(runner.model, BaseTTAModel),
-        views=views or None,
+        views=describe_views(pipeline.card.scales, pipeline.card.symmetries) if has_views else None,
         backend=pipeline.backend.name if pipeline else "PyTorch",
         hardware=describe_device(runner.cfg.device),
         checkpoint=runner.cfg.load_from,

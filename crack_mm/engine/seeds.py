@@ -6,9 +6,9 @@ from pathlib import Path
 
 from mmengine.config import Config
 
-from crack_mm.engine.work_dir import last_checkpoint
 from crack_mm.errors import InputError
 from crack_mm.io.files import write_text
+from crack_mm.io.work_dir import last_checkpoint
 
 
 def repeat(cfg: Config, seeds: int, tta: bool = False, processes: int = 1) -> list[Path]:

@@ -98,4 +98,4 @@ def _plain_answer(segmentor: Any) -> np.ndarray:
 
 def _check(expected: np.ndarray, found: np.ndarray) -> None:
     if not agree(expected, found, FULL_PRECISION):
-        raise InputError("The exported model differs from its source, so it cannot be used.")
+        raise InputError("The exported model differs from its source.")

@@ -10,9 +10,9 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
 from crack_mm.compat import SavesItself, save_checkpoint_now
-from crack_mm.engine.work_dir import POINTER, last_checkpoint
 from crack_mm.errors import InputError
 from crack_mm.io.files import atomic_path, new_shelf, write_text
+from crack_mm.io.work_dir import POINTER, last_checkpoint
 
 
 @HOOKS.register_module()
