@@ -1,17 +1,17 @@
 """Things on a surface that are no cracks. Each kind yields layers: an opacity and a colour."""
 
 import string
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from crack_mm.synthetic.marks import BLACK, MARKS, Layers
 from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
+from crack_mm.synthetic.objects import OBJECTS
 from crack_mm.synthetic.strokes import cover_of, crossing, even, somewhere, wander
 
-Layers = Iterator[tuple[np.ndarray, np.ndarray]]
-BLACK = np.zeros(3)
 OPAQUE = 0.6  # A crack under a layer of this opacity may no longer show.
 
 
@@ -142,14 +142,16 @@ KINDS: dict[str, Callable[[Generator, Shape], Layers]] = {
     kind.__name__: kind
     for kind in (shadow, stain, spots, scuffs, joint, paint, writing, tyre_mark, twigs, edge)
 }
+EVERY_KIND = KINDS | {kind.__name__: kind for kind in (*MARKS, *OBJECTS)}
 
 
 def paint_distractor(rng: Generator, photo: np.ndarray, kinds: Sequence[str]) -> np.ndarray:
     """Paints one of `kinds` on a (H, W, 3) float32 BGR photo, and returns the pixels it hides."""
     shape = photo.shape[0], photo.shape[1]
     hidden, roughen = np.zeros(shape, bool), _roughener(rng, shape)
-    for smooth, colour in KINDS[rng.choice(kinds)](rng, shape):
-        opacity = roughen(smooth)
+    kind = EVERY_KIND[rng.choice(kinds)]
+    for smooth, colour in kind(rng, shape):
+        opacity = smooth if kind in OBJECTS else roughen(smooth)
         photo += (colour.astype(np.float32) - photo) * opacity[..., None]
         hidden |= opacity > OPAQUE
     return hidden

@@ -12,7 +12,7 @@ from crack_mm.datasets.transforms.augmenting import next_generator
 from crack_mm.errors import InputError
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.synthetic.cracks import CrackStyle, paint_crack
-from crack_mm.synthetic.distractors import KINDS, paint_distractor
+from crack_mm.synthetic.distractors import EVERY_KIND, KINDS, paint_distractor
 from crack_mm.synthetic.surfaces import close_up, photograph, surface
 
 
@@ -30,7 +30,7 @@ class GenerateSurface(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         return results | dict(
-            img=_to_bytes(self.draw(next_generator(), self.shape)),
+            img=to_bytes(self.draw(next_generator(), self.shape)),
             gt_seg_map=np.zeros(self.shape, np.uint8),
             img_shape=self.shape,
             ori_shape=self.shape,
@@ -57,7 +57,7 @@ class PaintCracks(BaseTransform):
         photo, target = results["img"].astype(np.float32), results["gt_seg_map"].copy()
         for _ in range(1 + (rng.random() < 0.25)):
             target[paint_crack(rng, photo, self.style)] = CRACK
-        return results | dict(img=_to_bytes(photo), gt_seg_map=target)
+        return results | dict(img=to_bytes(photo), gt_seg_map=target)
 
 
 @TRANSFORMS.register_module()
@@ -66,12 +66,13 @@ class PaintDistractors(BaseTransform):
 
     Args:
         count: How many a photo gets on average.
-        kinds: Names from `crack_mm.synthetic.distractors.KINDS`. Repeat one to get more of it.
+        kinds: Names from `crack_mm.synthetic.distractors.EVERY_KIND`. Repeat one to get more of
+            it. The default is the plain ones of a road, `KINDS`.
     """
 
     def __init__(self, count: float = 1.0, kinds: Sequence[str] = tuple(KINDS)) -> None:
-        if not kinds or set(kinds) - set(KINDS):
-            raise InputError(f"PaintDistractors' kinds are {kinds}. List some of {list(KINDS)}.")
+        if not kinds or set(kinds) - set(EVERY_KIND):
+            raise InputError(f"PaintDistractors' kinds are {kinds}. List some of {list(EVERY_KIND)}.")
         self.count = count
         self.kinds = list(kinds)
 
@@ -80,7 +81,7 @@ class PaintDistractors(BaseTransform):
         photo, target = results["img"].astype(np.float32), results["gt_seg_map"].copy()
         for _ in range(rng.poisson(self.count)):
             target[paint_distractor(rng, photo, self.kinds) & (target == CRACK)] = IGNORE
-        return results | dict(img=_to_bytes(photo), gt_seg_map=target)
+        return results | dict(img=to_bytes(photo), gt_seg_map=target)
 
 
 @TRANSFORMS.register_module()
@@ -91,5 +92,5 @@ class RandomCamera(BaseTransform):
         return results | dict(img=photograph(next_generator(), results["img"]))
 
 
-def _to_bytes(photo: np.ndarray) -> np.ndarray:
+def to_bytes(photo: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(photo.clip(min=0))

@@ -1,0 +1,17 @@
+# A small decoder on frozen DINOv2 features.
+_loss = dict(type="BCEDiceLoss", per_image=True)  # Or wide cracks would drown out hairlines.
+model = dict(
+    type="FrozenEncoderDecoder",
+    fast=True,  # False gives plain float32.
+    data_preprocessor=dict(
+        type="SegDataPreProcessor",
+        mean=[123.675, 116.28, 103.53],  # ImageNet's statistics, which DINOv2 was trained with.
+        std=[58.395, 57.12, 57.375],
+        bgr_to_rgb=True,
+        size_divisor=16,
+    ),
+    backbone=dict(type="FrozenDinoV2", blocks=(3, 6, 9), pretrained=True),
+    decode_head=dict(type="GuidedDecoder", loss_decode=_loss),
+    auxiliary_head=dict(type="SideHead", in_index=3, loss_decode=dict(_loss, loss_weight=0.5)),
+    test_cfg=dict(mode="whole", crop_size=(2048, 2048), stride=(1920, 1920)),
+)

@@ -1,0 +1,20 @@
+# The default model, from generated images and openly licensed photos.
+# crack-mm train general --data-root DIR
+_base_ = [
+    "../_base_/models/general.py",
+    "../_base_/datasets/general.py",
+    "../_base_/schedules/adamw_one_cycle.py",
+    "../_base_/default_runtime.py",
+]
+
+model = dict(replay=dict(repeats=2, capacity=5000))
+train_dataloader = dict(
+    batch_size=4,  # New crops. The replayed ones join them.
+    batch_sampler=dict(type="TotalBatchSampler"),
+    num_workers=1,
+    persistent_workers=True,
+    sampler=dict(type="DefaultSampler"),
+    dataset=dict(type="MixedDataset", length=2000, datasets=_base_.generated_data + _base_.open_data),
+)
+train_cfg = dict(max_epochs=12)
+param_scheduler = [dict(_base_.param_scheduler[0], eta_max=4e-3)]
