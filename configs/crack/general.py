@@ -14,7 +14,12 @@ train_dataloader = dict(
     num_workers=1,
     persistent_workers=True,
     sampler=dict(type="DefaultSampler"),
-    dataset=dict(type="MixedDataset", length=2000, datasets=_base_.generated_data + _base_.open_data),
+    dataset=dict(
+        type="MixedDataset", length=2000, datasets=_base_.generated_data + _base_.open_data
+    ),
 )
 train_cfg = dict(max_epochs=12)
-param_scheduler = [dict(_base_.param_scheduler[0], eta_max=4e-3)]
+optim_wrapper = dict(optimizer=dict(type="ConvMuon", weight_decay=0.05), clip_grad=dict(max_norm=1))
+param_scheduler = [
+    dict(_base_.param_scheduler[0], eta_max=4e-3, pct_start=0.03, anneal_strategy="linear")
+]

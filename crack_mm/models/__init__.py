@@ -10,6 +10,7 @@ from crack_mm.models.decode_heads.guided import GuidedDecoder
 from crack_mm.models.decode_heads.residual import ResidualDeepSupDecoder
 from crack_mm.models.losses.adversarial import LogLikelihoodLoss, WassersteinLoss
 from crack_mm.models.losses.bce_dice import BCEDiceLoss
+from crack_mm.models.muon import ConvMuon
 from crack_mm.models.segmentors.deep_supervised import DeepSupEncoderDecoder
 from crack_mm.models.segmentors.frozen import FrozenEncoderDecoder
 from crack_mm.models.segmentors.tta import MultiScaleTTA
@@ -17,6 +18,7 @@ from crack_mm.models.segmentors.tta import MultiScaleTTA
 __all__ = [
     "AIFT",
     "BCEDiceLoss",
+    "ConvMuon",
     "DeepSupEncoderDecoder",
     "DivergenceHead",
     "FrozenDinoV2",

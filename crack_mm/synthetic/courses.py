@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from crack_mm.synthetic.noise import Shape, log_uniform, wave
-from crack_mm.synthetic.strokes import Stroke, crossing, somewhere, wander
+from crack_mm.synthetic.strokes import Stroke, crossing, even, somewhere, wander
 
 
 def branching(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
@@ -30,7 +30,7 @@ def branching(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
 
 def crazing(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
     """A net of cells, as on old asphalt or shrunken plaster. It may cover only part of the image."""
-    cell = log_uniform(rng, 22, 90) + 6 * width
+    cell = log_uniform(rng, 14, 70) + 6 * width
     margin = round(2 * cell)
     rows, columns = shape[0] + 2 * margin, shape[1] + 2 * margin
     diagram = cv2.Subdiv2D((0, 0, columns, rows))
@@ -39,15 +39,26 @@ def crazing(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
     sides = set()
     for facet in diagram.getVoronoiFacetList([])[0]:
         corners = [(round(x) - margin, round(y) - margin) for x, y in facet.tolist()]
-        sides |= {tuple(sorted(side)) for side in zip(corners, corners[1:] + corners[:1], strict=True)}
-    centre, reach = somewhere(rng, shape), max(shape) * rng.uniform(0.35, 1)
-    kept, jag = rng.uniform(0.6, 0.95), rng.uniform(0.6, 1.5)
+        sides |= {
+            tuple(sorted(side)) for side in zip(corners, corners[1:] + corners[:1], strict=True)
+        }
+    centre, reach = somewhere(rng, shape), max(shape) * rng.uniform(0.35, 1.2)
+    kept, jag = rng.uniform(0.55, 0.9), rng.uniform(0.6, 1.5)
     strokes = []
     for side in map(np.array, sorted(sides)):
         if np.linalg.norm(side - centre, axis=1).max() < reach and rng.random() < kept:
             path = roughened(rng, side, jag + width / 5)
             strokes.append(swelling(rng, path, width * rng.uniform(0.6, 1.2), tapers=False))
     return strokes
+
+
+def following(rng: Generator, corners: np.ndarray, width: float) -> list[Stroke]:
+    """Along a joint with these (K, 2) corners, or a part of it. Some open cleanly and evenly."""
+    clean = rng.random() < 0.5
+    path = roughened(rng, corners, (0.1 if clean else rng.uniform(0.2, 0.8)) * (1 + width / 10))
+    if rng.random() < 0.2:
+        path = path[: max(2, int(len(path) * rng.uniform(0.45, 0.7)))]
+    return [even(path, width) if clean else swelling(rng, path, width, tapers=False)]
 
 
 def roughened(rng: Generator, corners: np.ndarray, jag: float) -> np.ndarray:

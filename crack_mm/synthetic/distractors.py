@@ -11,6 +11,8 @@ from crack_mm.synthetic.marks import BLACK, MARKS, Layers
 from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
 from crack_mm.synthetic.objects import OBJECTS
 from crack_mm.synthetic.strokes import cover_of, crossing, even, somewhere, wander
+from crack_mm.synthetic.surroundings import SURROUNDINGS
+from crack_mm.synthetic.weathering import WEATHERING
 
 OPAQUE = 0.6  # A crack under a layer of this opacity may no longer show.
 
@@ -142,7 +144,8 @@ KINDS: dict[str, Callable[[Generator, Shape], Layers]] = {
     kind.__name__: kind
     for kind in (shadow, stain, spots, scuffs, joint, paint, writing, tyre_mark, twigs, edge)
 }
-EVERY_KIND = KINDS | {kind.__name__: kind for kind in (*MARKS, *OBJECTS)}
+SOLID = *OBJECTS, *SURROUNDINGS  # They hide the surface, and are never frayed.
+EVERY_KIND = KINDS | {kind.__name__: kind for kind in (*MARKS, *WEATHERING, *SOLID)}
 
 
 def paint_distractor(rng: Generator, photo: np.ndarray, kinds: Sequence[str]) -> np.ndarray:
@@ -151,7 +154,7 @@ def paint_distractor(rng: Generator, photo: np.ndarray, kinds: Sequence[str]) ->
     hidden, roughen = np.zeros(shape, bool), _roughener(rng, shape)
     kind = EVERY_KIND[rng.choice(kinds)]
     for smooth, colour in kind(rng, shape):
-        opacity = smooth if kind in OBJECTS else roughen(smooth)
+        opacity = smooth if kind in SOLID else roughen(smooth)
         photo += (colour.astype(np.float32) - photo) * opacity[..., None]
         hidden |= opacity > OPAQUE
     return hidden

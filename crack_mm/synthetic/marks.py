@@ -1,4 +1,4 @@
-"""Marks of building and of weather that are no cracks. Kinds yield layers, as in `distractors`."""
+"""Marks of building and of use that are no cracks. Kinds yield layers, as in `distractors`."""
 
 from collections.abc import Iterator
 
@@ -15,61 +15,46 @@ RUST = np.array([40, 80, 130])
 
 def formwork(rng: Generator, shape: Shape) -> Layers:
     """Boards of their own shade and grain, with thin, patchy seams between them."""
-    across = _distance_across(rng, shape)
+    across = distance_across(rng, shape)
     spacing = log_uniform(rng, 30, 260)
     boards = np.floor(across / spacing).astype(int)
     shades = rng.random(16, np.float32)[boards % 16]
     yield log_uniform(rng, 0.02, 0.2) * shades, BLACK
-    yield log_uniform(rng, 0.01, 0.08) * _stripes(rng, across, log_uniform(rng, 1.5, 8)), BLACK
-    wobble = log_uniform(rng, 0.05, 0.45) * field(rng, shape, log_uniform(rng, 3, 15))
+    yield log_uniform(rng, 0.01, 0.08) * stripes(rng, across, log_uniform(rng, 1.5, 8)), BLACK
+    wobble = log_uniform(rng, 0.08, 0.7) * field(rng, shape, log_uniform(rng, 3, 15))
     to_seam = np.abs((across + wobble + spacing / 2) % spacing - spacing / 2)
-    width = log_uniform(rng, 0.7, 4) * np.exp(rng.uniform(0, 0.4) * field(rng, shape, 5))
+    width = log_uniform(rng, 0.7, 4) * np.exp(rng.uniform(0, 0.6) * field(rng, shape, 5))
     patchy = (1 + rng.uniform(0.1, 0.6) * clouds(rng, shape, 30, 0.9)).clip(0, 1.5)
     seams = blur((width / 2 + 0.5 - to_seam).clip(0, 1), 0.6) * patchy
     yield rng.uniform(0, 0.3) * shifted(seams, rng.uniform(0, 7), 2), WHITE
-    yield log_uniform(rng, 0.12, 0.65) * seams, RUST if rng.random() < 0.3 else BLACK
+    yield log_uniform(rng, 0.1, 0.75) * seams, RUST if rng.random() < 0.3 else BLACK
 
 
 def grooves(rng: Generator, shape: Shape) -> Layers:
     """The close, parallel furrows of a tined road, or of ribbed sheet."""
-    across = _distance_across(rng, shape) + rng.uniform(0, 1) * field(rng, shape, 30)
+    across = distance_across(rng, shape) + rng.uniform(0, 1) * field(rng, shape, 30)
     spacing = log_uniform(rng, 3.5, 28)
     furrows = above(np.cos(2 * np.pi * across / spacing), rng.uniform(0.2, 0.9), 0.5)
-    strength = 0.4 + _stripes(rng, across, spacing) + 0.25 * clouds(rng, shape, 20, 0.9)
+    strength = 0.4 + stripes(rng, across, spacing) + 0.25 * clouds(rng, shape, 20, 0.9)
     yield log_uniform(rng, 0.08, 0.5) * furrows * strength.clip(0, 1.5), BLACK
-
-
-def runs(rng: Generator, shape: Shape) -> Layers:
-    """Streaks that rain leaves on a wall: dirt, rust or lime."""
-    across = _distance_across(rng, shape) + rng.uniform(0, 2) * field(rng, shape, 40)
-    streaks = above(_stripes(rng, across, log_uniform(rng, 2.5, 20)), rng.uniform(0.5, 0.9), 0.3)
-    fading = above(clouds(rng, shape, 120, 0.5), rng.uniform(-1, 0.5), 2)
-    yield rng.uniform(0.1, 0.5) * streaks * fading, rng.choice([BLACK, BLACK, RUST, WHITE])
 
 
 def gap(rng: Generator, shape: Shape) -> Layers:
     """A straight dark slot with one lit side: an expansion joint, a drain, or under a ledge."""
-    across, width = _distance_across(rng, shape), log_uniform(rng, 2, 50)
+    across, width = distance_across(rng, shape), log_uniform(rng, 2, 50)
     soft = log_uniform(rng, 1, 2 + width / 2)
     yield rng.uniform(0, 0.5) * above(across, 0, 1), rng.choice([BLACK, WHITE])
     yield rng.uniform(0.4, 0.95) * above(across, 0, 1.5) * (1 - above(across, width, soft)), BLACK
     yield rng.uniform(0, 0.5) * above(across, -rng.uniform(1, 8), 1) * above(-across, 0, 1), WHITE
 
 
-def peeling(rng: Generator, shape: Shape) -> Layers:
-    """Patches where paint or render has come off, with a hint of shadow at their edge."""
-    patches = clouds(rng, shape, log_uniform(rng, 15, 90), rng.uniform(0.3, 0.7))
-    cover = blur(above(patches, rng.uniform(0.5, 1.5), 0.03), 0.6)
-    yield rng.uniform(0.25, 0.6) * cover, rng.uniform(40, 240) * rng.uniform(0.85, 1.1, 3)
-    yield rng.uniform(0, 0.3) * (shifted(cover, rng.uniform(0, 7), 1.2) - cover).clip(0), BLACK
-
-
 def scratches(rng: Generator, shape: Shape) -> Layers:
-    """Smooth, mostly pale lines, as a trowel or a dragged thing leaves them."""
-    lengths = rng.uniform(30, 300, rng.integers(1, 6))
-    lines = [even(crossing(rng, shape, n, 8, 0.06), rng.uniform(0.7, 2.5)) for n in lengths]
-    pale = rng.random() < 0.7
-    yield rng.uniform(0.1, 0.5) * blur(cover_of(lines, shape), 0.6), WHITE if pale else BLACK
+    """Smooth, faint lines, as a trowel, a pencil or a dragged thing leaves them."""
+    lengths = rng.uniform(30, 400, rng.integers(1, 6))
+    bend = rng.choice([0, 0.08])
+    lines = [even(crossing(rng, shape, n, 8, bend), rng.uniform(0.7, 2.5)) for n in lengths]
+    pale = rng.random() < 0.5
+    yield log_uniform(rng, 0.05, 0.5) * blur(cover_of(lines, shape), 0.6), WHITE if pale else BLACK
 
 
 def spray(rng: Generator, shape: Shape) -> Layers:
@@ -81,7 +66,9 @@ def spray(rng: Generator, shape: Shape) -> Layers:
         path = (3 + width / 6) * np.c_[np.cos(headings), np.sin(headings)].cumsum(0)
         strokes.append(even(path - path.mean(0) + somewhere(rng, shape), width))
     cover = blur(cover_of(strokes, shape), 0.4 + width * rng.uniform(0, 0.25))
-    colour = np.full(3, 25) if rng.random() < 0.3 else rng.permutation([30, rng.uniform(30, 200), 190])
+    colour = (
+        np.full(3, 25) if rng.random() < 0.3 else rng.permutation([30, rng.uniform(30, 200), 190])
+    )
     yield rng.uniform(0.5, 0.95) * cover, colour
 
 
@@ -96,7 +83,7 @@ def branch_shadows(rng: Generator, shape: Shape) -> Layers:
     yield rng.uniform(0.25, 0.6) * blur(cover_of(limbs, shape), rng.uniform(1.5, 4)), BLACK
 
 
-def _distance_across(rng: Generator, shape: Shape) -> np.ndarray:
+def distance_across(rng: Generator, shape: Shape) -> np.ndarray:
     """Each pixel's signed distance from a line, which is upright or level more often than not."""
     square = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.04)
     angle = square if rng.random() < 0.65 else rng.uniform(0, 2 * np.pi)
@@ -105,11 +92,11 @@ def _distance_across(rng: Generator, shape: Shape) -> np.ndarray:
     return ((columns - x) * np.cos(angle) + (rows - y) * np.sin(angle)).astype(np.float32)
 
 
-def _stripes(rng: Generator, across: np.ndarray, width: float) -> np.ndarray:
+def stripes(rng: Generator, across: np.ndarray, width: float) -> np.ndarray:
     """Random values from 0 to 1 that change every `width` pixels of `across`."""
     places = (across - across.min()) / width
     values = rng.random(int(places.max()) + 2)
     return np.interp(places, np.arange(len(values)), values).astype(np.float32)
 
 
-MARKS = (formwork, grooves, runs, gap, peeling, scratches, spray, branch_shadows)
+MARKS = (formwork, grooves, gap, scratches, spray, branch_shadows)

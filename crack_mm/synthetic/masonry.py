@@ -33,7 +33,7 @@ class Bond:
 
 
 def random_bond(rng: Generator, shape: Shape) -> Bond:
-    height = log_uniform(rng, 12, 150)
+    height = log_uniform(rng, 14, 170)
     tiles = rng.random() < 0.2
     length = height * (rng.choice([1, 1, 2]) if tiles else rng.uniform(1.8, 3.4))
     joint = max(1.2, height * (log_uniform(rng, 0.015, 0.08) if tiles else rng.uniform(0.07, 0.25)))
@@ -41,7 +41,7 @@ def random_bond(rng: Generator, shape: Shape) -> Bond:
     angle = rng.uniform(0, 180) if rng.random() < 0.2 else rng.normal(0, 3)
     turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
     turn[:, 2] = -turn[:, :2] @ somewhere(rng, shape, 0.15)
-    to_wall = np.vstack([turn, [*rng.normal(0, 0.08 / max(shape), 2), 1]])
+    to_wall = np.vstack([turn, [*rng.normal(0, 0.12 / max(shape), 2), 1]])
     return Bond(length, height, joint, length * staggered * (not tiles), to_wall)
 
 
@@ -107,5 +107,5 @@ def _units(rng: Generator, shape: Shape, bond: Bond) -> tuple[np.ndarray, np.nda
 def _mortar(rng: Generator, unit: np.ndarray) -> np.ndarray:
     """Pale cement, the units' own paint, or dirt."""
     pale = rng.uniform(130, 225) * np.array([rng.uniform(0.75, 1), 0.97, 1])
-    painted, dirty = unit * rng.uniform(0.75, 1.1), unit.mean() * np.full(3, rng.uniform(0.3, 0.7))
-    return rng.choice([pale, painted, dirty], p=[0.55, 0.25, 0.2]).astype(np.float32)
+    painted, dirty = unit * rng.uniform(0.75, 1.1), unit.mean() * np.full(3, rng.uniform(0.12, 0.7))
+    return rng.choice([pale, painted, dirty], p=[0.5, 0.22, 0.28]).astype(np.float32)

@@ -20,7 +20,7 @@ def cable(rng: Generator, shape: Shape) -> Layers:
     path += np.outer(rng.choice([0, 20, 50]) * np.sin(phase), run[::-1] * (1, -1))
     cover = blur(cover_of([even(path, width)], shape), 0.6)
     yield _shadow(rng, cover, light, 1 + width / 2), BLACK
-    yield cover, np.full(3, rng.uniform(10, 50)) if rng.random() < 0.55 else _any_colour(rng)
+    yield cover, np.full(3, rng.uniform(10, 50)) if rng.random() < 0.55 else any_colour(rng)
     gleam = blur(cover_of([even(path, width / 4)], shape), 0.4 + width / 8)
     yield rng.uniform(0, 0.6) * cover * shifted(gleam, light + np.pi, width / 5), WHITE
 
@@ -35,7 +35,9 @@ def plants(rng: Generator, shape: Shape) -> Layers:
         for root in np.repeat(roots, 4, axis=0):
             path = wander(rng, rng.uniform(0, 7), size * rng.uniform(0.4, 1.2), size / 6, 0.4, 0.08)
             outline = np.sin(np.linspace(0.3, 3, len(path)))
-            blades.append((root + path + rng.normal(0, size / 5, 2), outline * size / (4 if leafy else 18)))
+            blades.append(
+                (root + path + rng.normal(0, size / 5, 2), outline * size / (4 if leafy else 18))
+            )
         yield blur(cover_of(blades, shape), 0.6), level * green
 
 
@@ -57,7 +59,7 @@ def fittings(rng: Generator, shape: Shape) -> Layers:
         cv2.rectangle(canvas, (inner,) * 2, (127 - inner,) * 2, 90, rng.integers(1, 4).item())
     pattern, cover = _placed(rng, shape, canvas, log_uniform(rng, 0.2, 2.5), canvas > 0)
     yield _shadow(rng, cover, rng.uniform(0, 7), rng.uniform(1, 5)), BLACK
-    yield rng.uniform(0.6, 1) * cover, pattern[..., None] * _any_colour(rng)
+    yield rng.uniform(0.6, 1) * cover, pattern[..., None] * any_colour(rng)
 
 
 def ruler(rng: Generator, shape: Shape) -> Layers:
@@ -102,7 +104,7 @@ def _shadow(rng: Generator, cover: np.ndarray, angle: float, distance: float) ->
     return rng.uniform(0.2, 0.7) * blur(shifted(cover, angle, distance), 0.5 + distance / 4)
 
 
-def _any_colour(rng: Generator) -> np.ndarray:
+def any_colour(rng: Generator) -> np.ndarray:
     return (rng.uniform(50, 220) * np.exp(rng.normal(0, rng.choice([0.03, 0.35]), 3))).clip(0, 255)
 
 

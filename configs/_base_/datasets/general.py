@@ -1,54 +1,98 @@
 # What the general model learns from. Folders are below --data-root.
 _size = 256
-_road_things = ["shadow", "stain", "spots", "scuffs", "joint", "paint", "tyre_mark", "twigs", "edge"]
-_wall_things = ["formwork", "formwork", "grooves", "runs", "gap", "peeling", "scratches", "stain"]
-_objects = ["cable", "cable", "plants", "fittings", "ruler", "marker", "spray", "spray", "writing"]
-_under = dict(type="PaintDistractors", count=1.1, kinds=[*_road_things, *_wall_things, "joint"])
+_road_things = [
+    "shadow",
+    "stain",
+    "spots",
+    "scuffs",
+    "joint",
+    "paint",
+    "tyre_mark",
+    "twigs",
+    "edge",
+]
+_wall_things = [
+    "formwork",
+    "formwork",
+    "grooves",
+    "runs",
+    "gap",
+    "peeling",
+    "scratches",
+    "scratches",
+]
+_weathering = ["runs", "ledge", "veins", "veins", "pores", "smears", "stain"]
+_objects = [
+    "cable",
+    "cable",
+    "twigs",
+    "plants",
+    "fittings",
+    "ruler",
+    "marker",
+    "spray",
+    "spray",
+    "writing",
+]
+_beside = ["foliage", "sky", "clutter", "frame"]
+_under = dict(
+    type="PaintDistractors", count=1.5, kinds=[*_road_things, *_wall_things, *_weathering, "joint"]
+)
 _over = dict(
-    type="PaintDistractors", count=0.4, kinds=[*_objects, "moss", "shadow", "branch_shadows"]
+    type="PaintDistractors",
+    count=0.5,
+    kinds=[*_objects, *_beside, "moss", "shadow", "branch_shadows"],
 )
 _camera = [dict(type="RandomLens"), dict(type="RandomCamera"), dict(type="PackSegInputs")]
+_enlarged = dict(
+    type="RandomApply",
+    transforms=[dict(type="RandomView", size=_size, zoom=(1.3, 3), on_crack=0.9)],
+    prob=0.12,
+)
 _load = [dict(type="LoadPhoto", cache=True), dict(type="LoadCrackLabel", cache=True)]
 
 _any_crack = dict(
     type="RandomChoice",
     transforms=[
-        [dict(type="PaintFractures", width=(0.8, 3))],
+        [dict(type="PaintFractures", width=(0.8, 3), crazed=0.2)],
         [dict(type="PaintFractures", width=(2.5, 45))],
         [dict(type="PaintCracks", prob=0.8, width=(2.2, 30), bright=0)],
     ],
     prob=[0.55, 0.3, 0.15],
 )
-_painted = [_under, _any_crack, _over, *_camera]
+_painted = [_under, _any_crack, _over, _enlarged, *_camera]
 _wall = [
     dict(type="PaintMasonry"),
     dict(_under, count=0.3, kinds=["stain", "runs", "spots", "peeling", "shadow"]),
-    dict(type="PaintFractures", prob=0.75, width=(1.5, 20), faint=0.1, crazed=0, pale=0),
-    dict(_over, count=0.2),
+    dict(type="PaintFractures", prob=0.85, width=(1.5, 20), faint=0.1, crazed=0, pale=0),
+    dict(_over, count=0.3),
+    dict(_enlarged, prob=0.25),
     *_camera,
 ]
 _close_up = [
     dict(type="GenerateSurface", size=_size, stones=True),
-    dict(type="PaintFractures", prob=0.7, width=(7, 60)),
+    dict(type="PaintFractures", prob=0.75, width=(7, 65), filled=0.7),
     dict(_over, count=0.2),
     *_camera,
 ]
-_surface = [dict(type="GenerateSurface", size=_size), dict(type="RandomColour", grain=(0.4, 1.2))]
+_surface = [dict(type="GenerateSurface", size=_size), dict(type="RandomColour", grain=(0.25, 1.2))]
 _concrete = [
     *_load,
     dict(type="RandomView", size=_size, zoom=(0.6, 1.4)),
-    dict(type="RandomColour", grain=(0.7, 2)),
+    dict(type="RandomColour", grain=(0.5, 2)),
 ]
 _texture = [
     *_load,
     dict(type="RandomView", size=_size, zoom=(0.35, 2)),
-    dict(type="RandomColour", grain=(0.8, 2)),
+    dict(type="RandomColour", grain=(0.7, 1.7)),
+    dict(type="FollowJoints"),
 ]
 _asphalt = [
     *_load,
-    dict(type="RandomView", size=_size, zoom=(0.5, 1.8), on_crack=0.7),
+    dict(type="RandomView", size=_size, zoom=(0.45, 2.6), on_crack=0.7),
     dict(type="RandomColour", grain=(0.6, 1.3)),
-    dict(_under, count=0.3, kinds=["joint", "paint", "stain", "grooves", "spots"]),
+    dict(_under, count=0.3, kinds=["joint", "paint", "stain", "grooves", "spots", "smears"]),
+    dict(type="PaintFractures", prob=0.3, width=(0.8, 3), faint=0.8, crazed=0.5),
     dict(_over, count=0.15),
     *_camera,
 ]
@@ -62,15 +106,15 @@ _dark_crack = [
 ]
 
 generated_data = [
-    dict(type="GeneratedDataset", share=16, length=1, pipeline=[*_surface, *_painted]),
+    dict(type="GeneratedDataset", share=14, length=1, pipeline=[*_surface, *_painted]),
     dict(type="GeneratedDataset", share=12, length=1, pipeline=[*_surface, *_wall]),
-    dict(type="GeneratedDataset", share=5, length=1, pipeline=_close_up),
+    dict(type="GeneratedDataset", share=7, length=1, pipeline=_close_up),
 ]
 _sound = dict(type="CrackFreeDataset", pipeline=[*_concrete, *_painted])
 open_data = [
-    dict(_sound, share=11, folder="SDNET2018/crack_free"),
+    dict(_sound, share=9, folder="SDNET2018/crack_free"),
     dict(_sound, share=7, folder="METU/crack_free"),
-    dict(_sound, share=22, folder="PolyHaven/crack_free", pipeline=[*_texture, *_painted]),
+    dict(_sound, share=24, folder="PolyHaven/crack_free", pipeline=[*_texture, *_painted]),
     dict(type="CrackDataset", share=22, folder="CrackSC", pipeline=_asphalt),
     dict(type="UnlabelledDataset", share=5, folder="METU/cracked_unlabelled", pipeline=_dark_crack),
 ]

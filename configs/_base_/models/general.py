@@ -1,5 +1,6 @@
 # A small decoder on frozen DINOv2 features.
-_loss = dict(type="BCEDiceLoss", per_image=True)  # Or wide cracks would drown out hairlines.
+# Dice is taken for each image, or wide cracks would drown out hairlines.
+_loss = dict(type="BCEDiceLoss", per_image=True, bce_weight=2)
 model = dict(
     type="FrozenEncoderDecoder",
     fast=True,  # False gives plain float32.
@@ -11,7 +12,9 @@ model = dict(
         size_divisor=16,
     ),
     backbone=dict(type="FrozenDinoV2", blocks=(3, 6, 9), pretrained=True),
-    decode_head=dict(type="GuidedDecoder", loss_decode=_loss),
-    auxiliary_head=dict(type="SideHead", in_index=3, loss_decode=dict(_loss, loss_weight=0.5)),
+    decode_head=dict(type="GuidedDecoder", loss_decode=dict(_loss, smooth=330)),
+    auxiliary_head=dict(
+        type="SideHead", in_index=3, loss_decode=dict(_loss, smooth=5, loss_weight=0.5)
+    ),
     test_cfg=dict(mode="whole", crop_size=(2048, 2048), stride=(1920, 1920)),
 )

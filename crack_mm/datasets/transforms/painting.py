@@ -72,7 +72,9 @@ class PaintDistractors(BaseTransform):
 
     def __init__(self, count: float = 1.0, kinds: Sequence[str] = tuple(KINDS)) -> None:
         if not kinds or set(kinds) - set(EVERY_KIND):
-            raise InputError(f"PaintDistractors' kinds are {kinds}. List some of {list(EVERY_KIND)}.")
+            raise InputError(
+                f"PaintDistractors' kinds are {kinds}. List some of {list(EVERY_KIND)}."
+            )
         self.count = count
         self.kinds = list(kinds)
 

@@ -14,6 +14,7 @@ from crack_mm.ops.geometry import SYMMETRIES, apply_symmetry, resize_photo, resi
 from crack_mm.ops.thinning import thin
 from crack_mm.synthetic.camera import recoloured, through_lens
 from crack_mm.synthetic.fractures import FractureStyle, paint_fracture
+from crack_mm.synthetic.joints import course_along_joints
 from crack_mm.synthetic.masonry import lay_units, random_bond, stepped_course
 from crack_mm.synthetic.noise import blur, log_uniform
 
@@ -120,10 +121,31 @@ class PaintMasonry(BaseTransform):
 
 
 @TRANSFORMS.register_module()
+class FollowJoints(BaseTransform):
+    """Writes `crack_course` and `joint_width`, as `PaintMasonry` does, if `img` shows real joints.
+
+    Args:
+        prob: The share of photos that are searched.
+    """
+
+    def __init__(self, prob: float = 0.6) -> None:
+        self.prob = prob
+
+    def transform(self, results: dict) -> dict:
+        rng = next_generator()
+        if rng.random() >= self.prob:
+            return results
+        course = course_along_joints(rng, results["img"].astype(np.float32))
+        if course is None:
+            return results
+        return results | dict(crack_course=course, joint_width=log_uniform(rng, 3, 12))
+
+
+@TRANSFORMS.register_module()
 class PaintFractures(BaseTransform):
     """Paints cracks on `img`, and adds them to `gt_seg_map`. They vary more than `PaintCracks`'.
 
-    It reads `crack_course` and `joint_width`, if `PaintMasonry` wrote them.
+    It reads `crack_course` and `joint_width`, if an earlier step wrote them.
 
     Args:
         prob: The share of photos that get any.
@@ -142,7 +164,7 @@ class PaintFractures(BaseTransform):
         if "crack_course" in results:
             joint = results["joint_width"]
             # Unless it is much darker than the other joints, nobody could tell it from them.
-            style = FractureStyle(width=(1 + joint / 8, 2 + 1.2 * joint), faint=0, pale=0)
+            style = FractureStyle((1.2 + joint / 6, 2 + 1.2 * joint), faint=0, pale=0, filled=0)
             target[paint_fracture(rng, photo, style, results["crack_course"])] = CRACK
         else:
             for _ in range(1 + (rng.random() < 0.2)):

@@ -73,7 +73,9 @@ class FrozenDinoV2(BaseModule):
         """Loads `model.safetensors` of facebook/dinov2-small."""
         try:
             published = load_file(path.expanduser())
-            self.vit.load_state_dict({key: _weight(published, key) for key in self.vit.state_dict()})
+            self.vit.load_state_dict(
+                {key: _weight(published, key) for key in self.vit.state_dict()}
+            )
         except (OSError, SafetensorError, KeyError, RuntimeError) as error:
             raise InputError(
                 f"{path} does not hold the weights of DINOv2-small. Download {WEIGHTS_FILE} "

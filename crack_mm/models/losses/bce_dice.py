@@ -20,13 +20,23 @@ class BCEDiceLoss(nn.Module):
     Args:
         per_image: Takes the mean of each image's own Dice term, so that a hairline counts as much
             as a wide crack.
+        smooth: Pixels in place of the two 1s. With few, an image without cracks has its whole Dice
+            loss after a few false pixels, and so is taught nothing about the rest.
+        bce_weight: The factor on the BCE term.
     """
 
     def __init__(
-        self, loss_weight: float = 1.0, loss_name: str = "loss_bce_dice", per_image: bool = False
+        self,
+        loss_weight: float = 1.0,
+        loss_name: str = "loss_bce_dice",
+        per_image: bool = False,
+        smooth: float = 1.0,
+        bce_weight: float = 1.0,
     ) -> None:
         super().__init__()
         self.per_image = per_image
+        self.smooth = smooth
+        self.bce_weight = bce_weight
         self.loss_weight = loss_weight
         self.loss_name = loss_name
 
@@ -44,8 +54,8 @@ class BCEDiceLoss(nn.Module):
         )
         if self.per_image:
             overlap, total = each[2:]
-        dice = (1 - (2 * overlap + 1) / (total + 1)).mean()
-        return self.loss_weight * (entropy / pixels.clamp(min=1) + dice)
+        dice = (1 - (2 * overlap + self.smooth) / (total + self.smooth)).mean()
+        return self.loss_weight * (self.bce_weight * entropy / pixels.clamp(min=1) + dice)
 
     def sums(self, logits: Tensor, target: Tensor, weight: Tensor | None, ignored: int) -> Tensor:
         """(4, N): each image's counted pixels, entropy, `sum(p y)` and `sum(p) + sum(y)`."""
