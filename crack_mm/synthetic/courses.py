@@ -29,7 +29,7 @@ def branching(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
 
 
 def crazing(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
-    """A net of cells, as on old asphalt or shrunken plaster. It may cover only part of the image."""
+    """A net of cells, as on old asphalt or shrunken plaster. It may end within the image."""
     cell = log_uniform(rng, 14, 70) + 6 * width
     margin = round(2 * cell)
     rows, columns = shape[0] + 2 * margin, shape[1] + 2 * margin

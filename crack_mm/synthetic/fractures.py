@@ -1,4 +1,4 @@
-"""Cracks as cameras see them: from a broken line that is thinner than a pixel to a filled trench."""
+"""Cracks as cameras see them: from a broken line thinner than a pixel to a filled trench."""
 
 from dataclasses import dataclass
 

@@ -91,7 +91,7 @@ class RandomColour(BaseTransform):
 
 @TRANSFORMS.register_module()
 class RandomLens(BaseTransform):
-    """Lights `img` unevenly, blurs or sharpens it, and adds noise. Some photos lose their colour."""
+    """Lights `img` unevenly, blurs or sharpens it, and adds noise. Some photos turn grey."""
 
     def transform(self, results: dict) -> dict:
         photo = through_lens(next_generator(), results["img"].astype(np.float32))
