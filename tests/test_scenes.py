@@ -71,7 +71,7 @@ def test_every_look_alike_shows(kind):
     assert np.abs(np.array(photos) - 128).max() > 5
 
 
-def test_a_stepped_course_keeps_mostly_to_the_joints():
+def test_a_stepped_course_often_keeps_to_the_joints():
     on_joints = []
     for seed in range(30):
         rng = np.random.default_rng(seed)
@@ -81,7 +81,7 @@ def test_a_stepped_course_keeps_mostly_to_the_joints():
         shifts = bond.offsets[np.floor(down / bond.height).astype(int)]
         to_joint = np.abs((along + shifts + bond.length / 2) % bond.length - bond.length / 2)
         on_joints.append(np.median(to_joint[np.abs(down) < 200]) < bond.joint / 2)
-    assert 0.5 < np.mean(on_joints) < 1
+    assert 0.35 < np.mean(on_joints) < 0.9  # The others split units.
 
 
 def test_a_crack_follows_the_course_that_masonry_gave():

@@ -19,7 +19,7 @@ train_dataloader = dict(
     ),
 )
 train_cfg = dict(max_epochs=12)
-optim_wrapper = dict(optimizer=dict(type="ConvMuon", weight_decay=0.05), clip_grad=dict(max_norm=1))
-param_scheduler = [
-    dict(_base_.param_scheduler[0], eta_max=4e-3, pct_start=0.03, anneal_strategy="linear")
-]
+optim_wrapper = dict(
+    optimizer=dict(type="ConvMuon", lr=3e-3, weight_decay=0.05), clip_grad=dict(max_norm=1)
+)
+param_scheduler = [dict(_base_.param_scheduler[0], pct_start=0.03, anneal_strategy="linear")]

@@ -7,7 +7,7 @@ import torch
 from mmseg.registry import OPTIMIZERS
 from torch import Tensor
 
-from crack_mm.models.precision import has_native_bfloat16
+from crack_mm.precision import has_native_bfloat16
 
 NEWTON_SCHULZ = 3.4445, -4.775, 2.0315
 ADAM_RMS = 0.2  # The usual size of an AdamW step, which Muon's is scaled to: one rate serves both.

@@ -33,7 +33,7 @@ class Replay:
 
     Args:
         repeats: How many kept crops join a batch for each new one.
-        capacity: How many are kept. One of 256 px takes about 0.8 MB.
+        capacity: How many are kept. One of 256 px takes about 1 MB.
         focus: A crop is drawn in proportion to its error to this power, so 0 draws evenly.
     """
 

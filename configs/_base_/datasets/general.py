@@ -80,6 +80,7 @@ _concrete = [
     *_load,
     dict(type="RandomView", size=_size, zoom=(0.6, 1.4)),
     dict(type="RandomColour", grain=(0.5, 2)),
+    dict(_under, count=0.5, kinds=["formwork", "formwork", "runs", "ledge", "pores"]),
 ]
 _texture = [
     *_load,

@@ -16,5 +16,5 @@ model = dict(
     auxiliary_head=dict(
         type="SideHead", in_index=3, loss_decode=dict(_loss, smooth=5, loss_weight=0.5)
     ),
-    test_cfg=dict(mode="whole", crop_size=(2048, 2048), stride=(1920, 1920)),
+    test_cfg=dict(mode="slide", crop_size=(2048, 2048), stride=(1920, 1920)),
 )

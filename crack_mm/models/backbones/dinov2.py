@@ -92,7 +92,7 @@ class FrozenDinoV2(BaseModule):
         for number, block in enumerate(self.vit.blocks, start=1):
             tokens = block(tokens)
             if number in self.blocks:
-                outputs.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))
+                outputs.append(F.layer_norm(tokens[:, 1:], (WIDTH,)).to(patches.dtype))
         return windows.join(torch.cat(outputs, dim=2)).permute(0, 3, 1, 2)
 
     def _positioned(self, patches: Tensor, shape: tuple[int, int]) -> Tensor:

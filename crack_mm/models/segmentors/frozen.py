@@ -12,15 +12,15 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from crack_mm.models.backbones.dinov2 import STRIDE
-from crack_mm.models.precision import has_native_bfloat16, precision
 from crack_mm.models.replay import Encoded, Replay
-from crack_mm.models.segmentors.stock_apis import KeepsItsReader
+from crack_mm.models.segmentors.predicting import PredictsThroughPipeline
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.ops.patches import mirror_pad, to_luma
+from crack_mm.precision import precision
 
 
 @MODELS.register_module()
-class FrozenEncoderDecoder(KeepsItsReader, EncoderDecoder):
+class FrozenEncoderDecoder(PredictsThroughPipeline, EncoderDecoder):
     """An `EncoderDecoder` whose decoder reads the grey photo beside the backbone's features.
 
     It takes RGB of any size. Its auxiliary head reads one of the decoder's levels, and learns
@@ -75,7 +75,7 @@ class FrozenEncoderDecoder(KeepsItsReader, EncoderDecoder):
 
     def loss(self, inputs: Tensor, data_samples: list[SegDataSample]) -> dict[str, Tensor]:
         crops = self.replay.mixed_with(self._encode(inputs, data_samples))
-        grey = torch.stack([crop.grey for crop in crops]).float()
+        grey = torch.stack([crop.grey for crop in crops])
         features = torch.stack([crop.features for crop in crops]).permute(0, 3, 1, 2)
         targets = torch.stack([crop.target for crop in crops])
         with precision(inputs.device, self.fast, self.training):
@@ -105,8 +105,6 @@ class FrozenEncoderDecoder(KeepsItsReader, EncoderDecoder):
     @torch.no_grad()
     def _encode(self, inputs: Tensor, data_samples: list[SegDataSample]) -> list[Encoded]:
         grey, features = self.extract_feat(inputs)
-        if self.fast and has_native_bfloat16(inputs.device):
-            grey, features = grey.half(), features.bfloat16()  # Twice as many fit in memory.
         targets = [sample.gt_sem_seg.data.to(torch.uint8) for sample in data_samples]
         parts = zip(grey, features.permute(0, 2, 3, 1), targets, strict=True)
         return [Encoded(*part) for part in parts]
