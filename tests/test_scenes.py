@@ -6,8 +6,9 @@ import pytest
 from mmengine.registry import init_default_scope
 from mmseg.registry import DATASETS
 
-from crack_mm.datasets.transforms.scenes import PaintFractures, PaintMasonry, RandomView
+from crack_mm.datasets.transforms.scenes import PaintFractures, PaintMasonry
 from crack_mm.datasets.transforms.tracing import LabelDarkCrack
+from crack_mm.datasets.transforms.viewing import RandomView
 from crack_mm.engine.config import load_config
 from crack_mm.errors import InputError
 from crack_mm.ops import CRACK, IGNORE

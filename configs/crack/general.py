@@ -7,7 +7,7 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
-model = dict(replay=dict(repeats=2, capacity=5000))
+model = dict(replay=dict(repeats=2, capacity=5000))  # The kept crops take about 5 GB.
 train_dataloader = dict(
     batch_size=4,  # New crops. The replayed ones join them.
     batch_sampler=dict(type="TotalBatchSampler"),

@@ -5,7 +5,7 @@ from crack_mm.datasets.crack import CrackDataset
 from crack_mm.datasets.generated import GeneratedDataset
 from crack_mm.datasets.mixed import MixedDataset, UnlabelledDataset
 from crack_mm.datasets.sound_patches import SoundPatchDataset
-from crack_mm.datasets.transforms import augmenting, loading, painting, scenes, tracing
+from crack_mm.datasets.transforms import augmenting, loading, painting, scenes, tracing, viewing
 
 __all__ = [
     "CrackDataset",
@@ -20,4 +20,5 @@ __all__ = [
     "samplers",
     "scenes",
     "tracing",
+    "viewing",
 ]

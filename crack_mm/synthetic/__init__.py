@@ -1,1 +1,1 @@
-"""Generated pavement and cracks, for the demo and the tests."""
+"""The painter: generated surfaces, cracks, and things that look like cracks."""

@@ -45,7 +45,7 @@ def crazing(rng: Generator, shape: Shape, width: float) -> list[Stroke]:
     centre, reach = somewhere(rng, shape), max(shape) * rng.uniform(0.35, 1.2)
     kept, jag = rng.uniform(0.55, 0.9), rng.uniform(0.6, 1.5)
     strokes = []
-    for side in map(np.array, sorted(sides)):
+    for side in np.array(sorted(sides)):
         if np.linalg.norm(side - centre, axis=1).max() < reach and rng.random() < kept:
             path = roughened(rng, side, jag + width / 5)
             strokes.append(swelling(rng, path, width * rng.uniform(0.6, 1.2), tapers=False))

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from crack_mm.errors import InputError
 from crack_mm.synthetic.courses import branching, crazing, following
-from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted, warp
+from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
 from crack_mm.synthetic.strokes import Stroke, cover_of, even
 
 THINNEST_MASK = 2.4  # A hairline is marked this wide, as people mark it.
@@ -77,6 +77,7 @@ def _paint_thin(
     width: float,
     style: FractureStyle,
 ) -> None:
+    """A soft dark line. How faint it may be depends on the surface's grain at its own size."""
     shape = cover.shape[0], cover.shape[1]
     softness = log_uniform(rng, 0.4, 0.8 + width / 5)
     grey = photo[..., 1] + 4
@@ -85,9 +86,7 @@ def _paint_thin(
     faint = rng.random() < style.faint
     depth = least * log_uniform(rng, 1, 2.2) if faint else rng.uniform(min(2 * least, 0.8), 0.95)
     shade = blur(cover, softness)
-    shade /= min(
-        1, width / np.hypot(width, 2.3 * softness)
-    )  # So that `depth` is that of its middle.
+    shade /= width / np.hypot(width, 2.3 * softness)  # So that `depth` is that of its middle.
     if rng.random() < 0.15:
         shade = np.maximum(shade, _chips(rng, strokes, shape, width))
     if faint or rng.random() < 0.6:
@@ -128,16 +127,14 @@ def _paint_wide(
     photo += (inside * light.clip(max=1)[..., None] - photo) * opacity[..., None]
 
 
-def _broken(rng: Generator, shape: tuple[int, int], width: float) -> np.ndarray:
+def _broken(rng: Generator, shape: Shape, width: float) -> np.ndarray:
     """A crack's darkness along its way: it fades in stretches, and may be a string of beads."""
     stretches = rng.uniform(0.05, 0.35) * field(rng, shape, log_uniform(rng, 10, 50))
     beads = log_uniform(rng, 0.1, 0.7) * field(rng, shape, rng.uniform(1, 3) + width / 2)
     return (1 + stretches + beads).clip(0.05, 2)
 
 
-def _chips(
-    rng: Generator, strokes: list[Stroke], shape: tuple[int, int], width: float
-) -> np.ndarray:
+def _chips(rng: Generator, strokes: list[Stroke], shape: Shape, width: float) -> np.ndarray:
     """Small pits where the edge has broken away."""
     points = np.concatenate([path for path, _ in strokes]) if strokes else np.zeros((1, 2))
     pits = [

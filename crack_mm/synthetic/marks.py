@@ -61,7 +61,7 @@ def spray(rng: Generator, shape: Shape) -> Layers:
     """Loops and strokes of spray paint, crayon or pen."""
     width, strokes = log_uniform(rng, 2, 22), []
     for _ in range(rng.integers(1, 4)):
-        count = rng.integers(15, 90)
+        count = rng.integers(15, 90).item()
         headings = rng.uniform(0, 7) + (rng.uniform(0.03, 0.3) * wave(rng, count, 14)).cumsum()
         path = (3 + width / 6) * np.c_[np.cos(headings), np.sin(headings)].cumsum(0)
         strokes.append(even(path - path.mean(0) + somewhere(rng, shape), width))

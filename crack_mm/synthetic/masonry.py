@@ -92,7 +92,8 @@ def stepped_course(rng: Generator, shape: Shape, bond: Bond) -> np.ndarray:
 
 def _units(rng: Generator, shape: Shape, bond: Bond) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pixel's distance from the nearest joint's middle, and its unit's row and column."""
-    pixels = np.dstack(np.indices(shape, np.float32)[::-1])
+    y, x = np.indices(shape, np.float32)
+    pixels = np.dstack([x, y])
     along, down = cv2.split(cv2.perspectiveTransform(pixels, bond.to_wall))
     rows = np.floor(down / bond.height).astype(int) % TABLE
     along = along + bond.offsets.astype(np.float32)[rows]

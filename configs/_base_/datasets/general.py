@@ -1,56 +1,29 @@
 # What the general model learns from. Folders are below --data-root.
 _size = 256
-_road_things = [
-    "shadow",
-    "stain",
-    "spots",
-    "scuffs",
-    "joint",
-    "paint",
-    "tyre_mark",
-    "twigs",
-    "edge",
-]
-_wall_things = [
-    "formwork",
-    "formwork",
-    "grooves",
-    "runs",
-    "gap",
-    "peeling",
-    "scratches",
-    "scratches",
-]
+
+# Things that are no cracks. A kind that is listed twice is painted twice as often.
+_on_roads = ["shadow", "stain", "spots", "scuffs", "joint", "paint", "tyre_mark", "twigs", "edge"]
+_on_walls = ["formwork", "formwork", "grooves", "runs", "gap", "peeling", "scratches", "scratches"]
 _weathering = ["runs", "ledge", "veins", "veins", "pores", "smears", "stain"]
-_objects = [
-    "cable",
-    "cable",
-    "twigs",
-    "plants",
-    "fittings",
-    "ruler",
-    "marker",
-    "spray",
-    "spray",
-    "writing",
-]
+_objects = ["cable", "cable", "twigs", "plants", "fittings", "ruler", "marker"]
+_drawn = ["spray", "spray", "writing"]
 _beside = ["foliage", "sky", "clutter", "frame"]
+# Cracks run through those `_under` them, and may be hidden by those `_over` them.
 _under = dict(
-    type="PaintDistractors", count=1.5, kinds=[*_road_things, *_wall_things, *_weathering, "joint"]
+    type="PaintDistractors", count=1.5, kinds=[*_on_roads, *_on_walls, *_weathering, "joint"]
 )
 _over = dict(
     type="PaintDistractors",
     count=0.5,
-    kinds=[*_objects, *_beside, "moss", "shadow", "branch_shadows"],
+    kinds=[*_objects, *_drawn, *_beside, "moss", "shadow", "branch_shadows"],
 )
+
 _camera = [dict(type="RandomLens"), dict(type="RandomCamera"), dict(type="PackSegInputs")]
 _enlarged = dict(
     type="RandomApply",
     transforms=[dict(type="RandomView", size=_size, zoom=(1.3, 3), on_crack=0.9)],
     prob=0.12,
 )
-_load = [dict(type="LoadPhoto", cache=True), dict(type="LoadCrackLabel", cache=True)]
-
 _any_crack = dict(
     type="RandomChoice",
     transforms=[
@@ -75,6 +48,9 @@ _close_up = [
     dict(_over, count=0.2),
     *_camera,
 ]
+
+# Sound surfaces, for `_painted` or `_wall` to go on with.
+_load = [dict(type="LoadPhoto", cache=True), dict(type="LoadCrackLabel", cache=True)]
 _surface = [dict(type="GenerateSurface", size=_size), dict(type="RandomColour", grain=(0.25, 1.2))]
 _concrete = [
     *_load,
@@ -88,6 +64,8 @@ _texture = [
     dict(type="RandomColour", grain=(0.7, 1.7)),
     dict(type="FollowJoints"),
 ]
+
+# Real cracks.
 _asphalt = [
     *_load,
     dict(type="RandomView", size=_size, zoom=(0.45, 2.6), on_crack=0.7),
@@ -106,6 +84,7 @@ _dark_crack = [
     *_camera,
 ]
 
+# Parts of a MixedDataset. The shares add up to 100.
 generated_data = [
     dict(type="GeneratedDataset", share=14, length=1, pipeline=[*_surface, *_painted]),
     dict(type="GeneratedDataset", share=12, length=1, pipeline=[*_surface, *_wall]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -60,7 +61,9 @@ class FrozenDinoV2(BaseModule):
         self.window = window
         self.pretrained = pretrained
         self.out_channels = WIDTH * len(self.blocks)
-        self.vit = create_model("vit_small_patch14_dinov2", depth=max(blocks), final_norm=False)
+        self.vit: Any = create_model(
+            "vit_small_patch14_dinov2", depth=max(blocks), final_norm=False
+        )
         self.vit.requires_grad_(False)
         for block in self.vit.blocks:
             block.attn.fused_attn = False  # On so few tokens, a CPU is a sixth faster without it.
