@@ -41,7 +41,8 @@ def clutter(rng: Generator, shape: Shape) -> Layers:
     tilt = rng.normal(0, 12)
     for size in np.geomspace(150, 12, rng.integers(8, 40)):
         sides = size * log_uniform(rng, 0.03, 1), size * log_uniform(rng, 1, 4)
-        angle = tilt + rng.choice([0.0, 90.0, rng.uniform(0, 180)])
+        turns: list[float] = [0, 90, rng.uniform(0, 180)]
+        angle = tilt + rng.choice(turns)
         corners = cv2.boxPoints((somewhere(rng, shape).tolist(), sides, float(angle)))
         colour = any_colour(rng) * rng.choice([0.15, 0.6, 1.1])
         cv2.fillConvexPoly(canvas, corners.astype(np.int32), colour.tolist(), cv2.LINE_AA)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -61,12 +61,7 @@ class FrozenDinoV2(BaseModule):
         self.window = window
         self.pretrained = pretrained
         self.out_channels = WIDTH * len(self.blocks)
-        self.vit: Any = create_model(
-            "vit_small_patch14_dinov2", depth=max(blocks), final_norm=False
-        )
-        self.vit.requires_grad_(False)
-        for block in self.vit.blocks:
-            block.attn.fused_attn = False  # On so few tokens, a CPU is a sixth faster without it.
+        self.vit = _frozen_vit(depth=max(blocks))
 
     def init_weights(self) -> None:
         if self.pretrained:
@@ -104,6 +99,13 @@ class FrozenDinoV2(BaseModule):
         grid = F.interpolate(grid.permute(0, 3, 1, 2), shape, mode="bicubic")
         first = (self.vit.cls_token + self.vit.pos_embed[:, :1]).expand(patches.shape[0], 1, WIDTH)
         return torch.cat([first, patches + grid.flatten(2).transpose(1, 2)], dim=1)
+
+
+def _frozen_vit(depth: int) -> Any:
+    vit = cast(Any, create_model("vit_small_patch14_dinov2", depth=depth, final_norm=False))
+    for block in vit.blocks:
+        block.attn.fused_attn = False  # On so few tokens, a CPU is a sixth faster without it.
+    return vit.requires_grad_(False)
 
 
 def _weight(published: dict[str, Tensor], key: str) -> Tensor:
