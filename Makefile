@@ -7,7 +7,9 @@ PYTEST := pytest --numprocesses 2 --dist worksteal
 
 .PHONY: install demo lint test test-openmmlab
 
+# Without the encoder all else still works, so a machine with no way to the hub goes on.
 install: $(INSTALLED)
+	-$(BIN)/crack-mm fetch
 
 # The framework asks for opencv-python, which cannot be imported without libGL. The headless
 # build of the same version provides the same module and needs no system library.
@@ -27,7 +29,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+test: install lint
 	$(BIN)/$(PYTEST)
 
 # The original OpenMMLab releases need compiled operators, which conda-forge has ready.

@@ -76,19 +76,21 @@ def photos(cfd: Path, model: Path, work: Path) -> None:
     )
 
 
-def geotiff(cfd: Path, model: Path, work: Path) -> None:
-    block, rates = mosaic(list(map(read_photo, photo_paths(cfd))), 4000).transpose(2, 0, 1), []
+def write_geotiff(path: Path, block: np.ndarray, side: int) -> Path:
+    """A square of `side` that repeats a (4000, 4000, 3) `block`."""
     place = dict(crs="EPSG:32633", transform=rasterio.Affine(0.001, 0, 5e5, 0, -0.001, 5e6))
-    Predictor(model)
+    layout = dict(height=side, width=side, count=3, dtype="uint8", tiled=True)
+    with rasterio.Env(GDAL_CACHEMAX=1 << 27), rasterio.open(path, "w", **layout, **place) as file:
+        for top, left in 4000 * np.indices((side // 4000,) * 2).reshape(2, -1).T:
+            file.write(block.transpose(2, 0, 1), window=((top, top + 4000), (left, left + 4000)))
+    return path
+
+
+def geotiff(cfd: Path, model: Path, work: Path) -> None:
+    block, rates = mosaic(list(map(read_photo, photo_paths(cfd))), 4000), []
+    Predictor(model)  # Fills the cache.
     for side in (4000, 20000):
-        layout = dict(height=side, width=side, count=3, dtype="uint8", tiled=True)
-        with (
-            rasterio.Env(GDAL_CACHEMAX=1 << 27),
-            rasterio.open(work / "a.tif", "w", **layout, **place) as file,
-        ):
-            for top, left in 4000 * np.indices((side // 4000,) * 2).reshape(2, -1).T:
-                file.write(block, window=((top, top + 4000), (left, left + 4000)))
-        taken, peak = predict(work / "a.tif", model, work)
+        taken, peak = predict(write_geotiff(work / "a.tif", block, side), model, work)
         rates.append(taken / side**2)
         print(
             f"{side} px: {taken:.1f} s, {peak:.0f} MB; {rates[-1] / rates[0]:.2f}x the time a pixel"

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import settings
 
 from crack_mm.cli import main
+from crack_mm.io.encoder import FILE, REPOSITORY, REVISION
 from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.synthetic.pavement import write_data_set
 from tests.runs import TINY, TINY_AIFT, forget_runners
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side instead.
+HUB = Path(os.environ.get("HF_HOME", Path.home() / ".cache/huggingface"), "hub")
 os.environ["HF_HUB_OFFLINE"] = "1"  # No test may download, or find weights in a cache.
 os.environ["HF_HUB_CACHE"] = str(Path(__file__).with_name("no_weights"))
 os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp()  # Nor a compiled graph.
@@ -78,3 +80,15 @@ def real_data():
     if "CRACK_MM_DATA" not in os.environ:
         pytest.skip("CRACK_MM_DATA names no folder of real data")
     return Path(os.environ["CRACK_MM_DATA"]).resolve()
+
+
+@pytest.fixture
+def encoder(monkeypatch):
+    """The general model's real encoder, which `make install` fetches."""
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(REPOSITORY, FILE, HUB, REVISION)
+    if not isinstance(path, str):
+        pytest.skip("`crack-mm fetch` has not fetched the general model's encoder")
+    monkeypatch.setattr("crack_mm.io.encoder._download", lambda again: Path(path))
+    return Path(path)

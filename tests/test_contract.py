@@ -38,7 +38,12 @@ def two_samples(cfg, root):
         # At 32 px, the deepest norms would see two values, and gradients explode.
         flags = Flags(options=dict(crop_size=64), data=dict(data_root=str(root)))
         dataset = resolve(cfg, flags).train_dataloader.dataset
-        if dataset.type != "GeneratedDataset":
+        if dataset.type == "MixedDataset":
+            for part in dataset.datasets:
+                if part.type != "GeneratedDataset":
+                    part.type = "CrackDataset"
+                    part.pop("folder", None)
+        elif dataset.type != "GeneratedDataset":
             dataset.type = "CrackDataset"
     built = DATASETS.build(dataset)
     return (default_collate if cfg.model.type == "AIFT" else pseudo_collate)([built[0], built[1]])

@@ -55,7 +55,7 @@ def test_each_image_begins_a_step_of_the_cuda_graphs(monkeypatch):
         part.register_forward_pre_hook(lambda *_: calls.append("part"))
 
     monkeypatch.setattr(torch.nn.Module, "compile", compile_part)
-    list(Predictor(device="cpu", compiled=True).map([pair()[0]] * 2))
+    list(Predictor("starter", device="cpu", compiled=True).map([pair()[0]] * 2))
     assert calls == ["step", "part", "part"] * 2
 
 
@@ -152,7 +152,7 @@ def test_the_plain_path_switches_tf32_off_and_back(cli, own_data, monkeypatch):
     monkeypatch.setattr(DecoderLevel, "forward", watch)
     cli("train", TINY_SMALL, "--data-root", own_data, "--cfg-options", "model.fast=False")
     for fast in (False, True):
-        Predictor(backend="torch", fast=fast)(pair()[0])
+        Predictor("starter", backend="torch", fast=fast)(pair()[0])
     assert seen == {(False, False), (True, True)}
 
 
@@ -167,7 +167,9 @@ def test_windows_paths_name_shipped_configs_and_span_drives():
 @needs_gpu
 def test_a_gpus_plain_path_is_float32_and_its_upsampling_half():
     photo = pair(0, (192, 256))[0]
-    on_cpu, on_gpu = (Predictor(device=name, fast=False)(photo) for name in ("cpu", "cuda"))
+    on_cpu, on_gpu = (
+        Predictor("starter", device=name, fast=False)(photo) for name in ("cpu", "cuda")
+    )
     assert abs(on_cpu - on_gpu).max() < 1e-4
     assert upsampled_type("nearest") == torch.float16
 

@@ -26,7 +26,9 @@ def test_a_package_base_and_a_name_equal_the_file(tmp_path):
     assert load_config(Path("effb5_cfd")).model == expected
 
 
-@pytest.mark.parametrize("name", ["effb5_cfd", "custom", "lite_cfd", "label_free", "segformer_cfd"])
+@pytest.mark.parametrize(
+    "name", ["effb5_cfd", "custom", "lite_cfd", "label_free_starter", "segformer_cfd"]
+)
 def test_a_childs_root_crop_and_batch_take_effect(name, tmp_path):
     text = "data_root = 'mine'\ncrop_size = (96, 96)\nbatch_size = 2"
     cfg = resolved(child(tmp_path, f"crack_mm::crack/{name}.py", text))
@@ -184,4 +186,6 @@ def test_a_server_without_libgl_is_told_the_fix(cli, monkeypatch):
         raise ImportError("libGL.so.1: cannot open shared object file: No such file or directory")
 
     monkeypatch.setattr("crack_mm.cli.import_module", fail)
-    assert "opencv-python-headless" in cli("predict", "photos", "--out", "results", fails=True)
+    assert "opencv-python-headless" in cli(
+        "predict", "--model=starter", "photos", "--out", "results", fails=True
+    )

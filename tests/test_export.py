@@ -12,7 +12,7 @@ from crack_mm import Predictor
 from crack_mm.errors import InputError
 from crack_mm.inference import export
 from crack_mm.io.maps import read_map
-from crack_mm.io.starter import STARTER
+from crack_mm.io.shipped import STARTER
 from crack_mm.io.weights import read_checkpoint
 from tests.layouts import pair, save, write_cfd
 from tests.runs import CONFIGS, TINY_SMALL, read
@@ -39,7 +39,7 @@ def test_the_onnx_file_runs_elsewhere_at_any_size_and_batch(cli):
     onnx.checker.check_model("m.onnx")
     pixels = np.stack([PHOTO[:20, :32], PHOTO[20:40, :32]])
     (found,) = ReferenceEvaluator("m.onnx").run(None, dict(pixels=pixels.astype(np.float32)))
-    np.testing.assert_allclose(found, list(plain(None).map(pixels)), atol=1e-3)
+    np.testing.assert_allclose(found, list(plain("starter").map(pixels)), atol=1e-3)
 
 
 def test_an_export_that_differs_is_not_written(cli, monkeypatch):
@@ -57,7 +57,7 @@ def test_an_export_that_differs_is_not_written(cli, monkeypatch):
 def test_aift_has_a_model_file_but_no_onnx(cli, trained_aift):
     cli("export", trained_aift, "m.safetensors")
     np.testing.assert_allclose(plain("m.safetensors")(PHOTO), plain(trained_aift)(PHOTO), atol=1e-5)
-    assert "Only U-Nets" in cli("export", trained_aift, "m.onnx", fails=True)
+    assert "no ONNX form" in cli("export", trained_aift, "m.onnx", fails=True)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,15 @@ def test_a_model_files_own_threshold_serves_predict_and_test_alike(cli, own_data
     assert "threshold" not in str(card.model) + str(
         read_checkpoint(Path("w/epoch_1.pth"))["state_dict"].keys()
     )
-    cli("predict", own_data / "test/images", "--model", "m.safetensors", "--out", "predicted")
+    cli(
+        "predict",
+        "--model=starter",
+        own_data / "test/images",
+        "--model",
+        "m.safetensors",
+        "--out",
+        "predicted",
+    )
     cli("test", TINY_SMALL, "m.safetensors", "--out", "tested", *flags[:-1])
     cli(
         "test",
@@ -161,5 +169,11 @@ def test_a_file_with_a_stretch_of_zeros_is_refused(cli, trained, name):
     content[lost] = bytes(lost.stop - lost.start)
     Path(name).write_bytes(content)
     assert name in cli(
-        "predict", save(Path("a.png"), PHOTO), "--out=o", "--model", name, fails=True
+        "predict",
+        "--model=starter",
+        save(Path("a.png"), PHOTO),
+        "--out=o",
+        "--model",
+        name,
+        fails=True,
     )

@@ -54,7 +54,7 @@ def test_a_geotiff_keeps_its_place_and_has_no_crack_in_or_along_its_gaps(cli, ga
             photometric="rgb",
             **UTM,
         )
-    cli("predict", "in", "--out", "out", "--save-maps")
+    cli("predict", "--model=starter", "in", "--out", "out", "--save-maps")
     for kind in ("maps", "masks"):
         with rasterio.open(f"out/{kind}/a.tif") as file:
             assert (file.crs, file.transform) == (UTM["crs"], UTM["transform"])
@@ -98,7 +98,7 @@ def test_strips_of_a_large_tiff_equal_the_whole_photo(tmp_path, monkeypatch, sca
     path = write(tmp_path / "a.tif", grey * scale)
     monkeypatch.setattr(sources, "LARGE_PIXELS", 1000)
     monkeypatch.setattr(bitmask, "BAND_PIXELS", 1)
-    source, predictor = sources.Source(path), Predictor()
+    source, predictor = sources.Source(path), Predictor("starter")
     assert source.raster
     assert (source.read(slice(100, 300)) == read_photo(path)[100:300]).all()
     strips = np.concatenate(list(predictor.pipeline.bands(source.shape, source.read)))
@@ -112,7 +112,7 @@ def test_an_oversized_or_cut_tiff_is_refused_and_leaves_nothing(cli):
         count=1, height=120_000, width=120_000, dtype="uint8", blockxsize=4096, blockysize=4096
     )
     rasterio.open("in/vast.tif", "w", tiled=True, sparse_ok=True, **size).close()
-    message = cli("predict", "in", "--out", "out", fails=True)
+    message = cli("predict", "--model=starter", "in", "--out", "out", fails=True)
     assert "cut.tif cannot be read" in message
     assert "10 gigapixels" in message
     assert not list(Path("out").rglob("*.tif"))

@@ -81,8 +81,16 @@ def test_validation_test_and_predict_agree_on_a_tiled_image(cli, own_data, tmp_p
     log = cli("train", config, *flags)
     cli("test", config, "w/epoch_2.pth", "--tta", "--out=tested", *flags)
     photos = own_data / "test/images"
-    cli("predict", photos, "--model=w/epoch_2.pth", "--tta", "--save-maps", "--out=predicted")
-    for path in Path("tested").glob("*/*.png"):
+    cli(
+        "predict",
+        "--model=starter",
+        photos,
+        "--model=w/epoch_2.pth",
+        "--tta",
+        "--save-maps",
+        "--out=predicted",
+    )
+    for path in Path("tested").glob("maps/*.png"):
         tested = read_map(path)
         np.testing.assert_array_equal(tested, read_map("predicted" / path.relative_to("tested")))
     assert np.ptp(read_map(Path("tested/maps/000.png"))) > 0
@@ -115,3 +123,22 @@ def test_a_network_of_14_px_patches_needs_nothing_of_the_pipeline():
     fast, plain = (Predictor(model, "cpu", tta=True, fast=fast) for fast in (True, False))
     assert fast.backend.startswith("OpenVINO")
     np.testing.assert_allclose(fast(photo), plain(photo), atol=0.02)
+
+
+def test_zooms_go_by_the_photos_size_and_a_turned_photo_is_shown_the_same_views():
+    class Recorder(RedChannel):
+        def run(self, images, many):
+            self.shown = list(images)
+            return super().run(self.shown, many)
+
+    pipeline = Pipeline(Recorder(), ModelCard(zooms=[(0.01, [1, 2]), (1, [0.5])]))
+    photo = pair(0, (45, 70))[0]
+    np.testing.assert_allclose(next(pipeline.maps([photo])), photo[..., 0] / 255, atol=0.1)
+    upright = pipeline.backend.shown
+    assert [sorted(view.shape[:2]) for view in upright] == [[45, 70], [90, 140]]
+    for turns in (1, 2, 3):
+        next(pipeline.maps([np.rot90(photo, turns)]))
+        for view, expected in zip(pipeline.backend.shown, upright, strict=True):
+            np.testing.assert_allclose(view, expected, atol=0.01)
+    next(pipeline.maps([np.zeros((200, 200, 3), np.uint8)]))
+    assert [view.shape[:2] for view in pipeline.backend.shown] == [(100, 100)]

@@ -82,7 +82,8 @@ def test_noise_and_blobs_give_finite_figures():
     for sigma in (0.3, 1, 3, 10):
         found = figures(cv2.GaussianBlur(rng.standard_normal((150, 150)), (0, 0), sigma) > 0)
         assert found
-        assert np.isfinite([list(crack.values()) for crack in found]).all()
+        assert {crack.pop("confidence") for crack in found} <= {None}
+    assert np.isfinite([list(crack.values()) for crack in found]).all()
 
 
 class TestCommand:

@@ -11,7 +11,7 @@ from crack_mm.datasets.transforms.painting import GenerateSurface, PaintCracks, 
 from crack_mm.errors import InputError
 from crack_mm.inference.files import load_model
 from crack_mm.io.images import write_image
-from crack_mm.io.starter import STARTER
+from crack_mm.io.shipped import STARTER
 from crack_mm.measurement.cracks import measure_cracks
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.ops.counts import dilate
@@ -97,7 +97,7 @@ def test_the_starter_marks_few_of_the_gaps_between_stones():
     np.random.seed(0)
     photos = [GenerateSurface(128, stones=True)({})["img"] for _ in range(24)]
     assert min(photo.std() for photo in photos) > 5
-    assert np.mean([found > 0.5 for found in Predictor().map(photos)]) < 0.015
+    assert np.mean([found > 0.5 for found in Predictor("starter").map(photos)]) < 0.015
 
 
 def test_bad_settings_are_refused():
@@ -115,7 +115,12 @@ def test_a_model_learns_cracks_from_crack_free_photos_alone(cli):
     options = "model.backbone.pretrained=False crop_size=48 train_cfg.max_iters=120"
     options += " train_dataloader.num_workers=0 load_from=None param_scheduler.0.eta_max=6e-3"
     cli(
-        "train", "label_free", "--data-root=site", "--work-dir=w", "--cfg-options", *options.split()
+        "train",
+        "label_free_starter",
+        "--data-root=site",
+        "--work-dir=w",
+        "--cfg-options",
+        *options.split(),
     )
     photo, truth = pair(1, (96, 128))
     assert finds(Predictor("w/iter_120.pth")(photo) > 0.5, truth)

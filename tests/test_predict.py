@@ -41,13 +41,15 @@ def finds(found, truth):
 
 @pytest.fixture
 def predict(cli):
-    return lambda *flags, **expectation: cli("predict", "in", "--out", "out", *flags, **expectation)
+    return lambda *flags, **expectation: cli(
+        "predict", "--model=starter", "in", "--out", "out", *flags, **expectation
+    )
 
 
 def test_photos_become_masks_maps_overlays_millimetres_and_a_report(predict):
     save(Path("in/site/a.png"), PHOTO)
     assert "1 of 1 images have cracks" in predict("--save-maps", "--mm-per-px", 0.5)
-    probability, mask = Predictor()(PHOTO), pixels("out/masks/site/a.png")
+    probability, mask = Predictor("starter")(PHOTO), pixels("out/masks/site/a.png")
     assert set(np.unique(mask)) == {0, 255}
     assert finds(mask > 0, MASK)
     assert abs(pixels("out/maps/site/a.png") / 255 - probability).max() < 0.01
@@ -159,7 +161,7 @@ class TestAgain:
         elif change == "mask":
             Path("out/masks/a.png").unlink()
         assert "earlier_run_1" in predict(*flags.get(change, []))
-        cli("predict", "in", "--out", "fresh", *flags.get(change, []))
+        cli("predict", "--model=starter", "in", "--out", "fresh", *flags.get(change, []))
         if change != "mask":
             assert Path("out/earlier_run_1/masks/a.png").read_bytes() == old[Path("a.png")]
         shutil.rmtree("out/earlier_run_1")
@@ -175,17 +177,21 @@ class TestAgain:
         assert Path("out/report.html").read_text().count("corrected by hand") == 1
 
     def test_inputs_are_never_overwritten_and_results_are_never_inputs(self, cli):
-        assert "would go" in cli("predict", "out/masks", "--out", "out", fails=True)
+        assert "would go" in cli(
+            "predict", "--model=starter", "out/masks", "--out", "out", fails=True
+        )
         save(Path("data/masks/a.png"), MASK)
-        assert "not written by" in cli("predict", "in", "--out", "data", fails=True)
+        assert "not written by" in cli(
+            "predict", "--model=starter", "in", "--out", "data", fails=True
+        )
         for _ in range(2):
-            assert "of 2 images" in cli("predict", "in", "--out", "in/results")
+            assert "of 2 images" in cli("predict", "--model=starter", "in", "--out", "in/results")
 
 
 def test_a_killed_run_and_two_ranks_end_with_the_files_of_an_unbroken_one(cli, port):  # noqa: F811
     for number in range(60):
         save(Path(f"in/{number:02}.jpg"), np.roll(np.tile(PHOTO, (3, 3, 1)), 9 * number, axis=1))
-    command = ["-m", "crack_mm", "predict", "in", "--save-maps", "--out"]
+    command = ["-m", "crack_mm", "predict", "--model=starter", "in", "--save-maps", "--out"]
     finish(start(sys.executable, *command, "unbroken"))
     process = start(sys.executable, *command, "killed")
     while not Path("killed/records/05.json").exists() and process.poll() is None:

@@ -14,7 +14,7 @@ from crack_mm.errors import InputError
 from crack_mm.inference import export
 from crack_mm.inference.files import load_model
 from crack_mm.io import cache
-from crack_mm.io.starter import STARTER, resolve_model
+from crack_mm.io.shipped import STARTER, resolve_model
 from crack_mm.precision import graph_precision
 from tests.layouts import pair, save
 from tests.runs import TINY, needs_gpu, read, without_torch
@@ -43,7 +43,7 @@ def assert_same(found, expected, predictor):
 
 @pytest.mark.parametrize("starter", [False, True])
 def test_every_back_end_gives_the_frameworks_answer_at_every_size(trained, starter):
-    model = load_model(resolve_model(None if starter else trained))[0].eval()
+    model = load_model(resolve_model("starter" if starter else trained))[0].eval()
     photos = [pair(0, (341, 512))[0][:rows, :columns] for rows, columns in SHAPES]
     expected = [framework_answer(model, photo) for photo in photos]
     assert np.ptp(expected[-1]) > (0.9 if starter else 0.02)
@@ -80,7 +80,7 @@ def test_the_test_command_records_its_back_end_and_scores_the_same_on_each(cli, 
 
 
 def test_arrays_of_every_kind_equal_the_file(tmp_path):
-    predictor, grey = Predictor(), pair()[0][..., 0]
+    predictor, grey = Predictor("starter"), pair()[0][..., 0]
     expected = predictor(save(tmp_path / "a.png", grey))
     rgba = np.dstack([grey] * 3 + [np.full_like(grey, 255)])
     for same in (
@@ -107,11 +107,15 @@ def test_one_photo_gives_one_mask_alone_or_in_a_folder_and_with_any_cache(
         if run == "torn":
             (graph,) = empty_cache.iterdir()
             graph.write_bytes(graph.read_bytes()[:-9])
-        cli("predict", inputs, "--out", run, "--save-maps")
+        cli("predict", "--model=starter", inputs, "--out", run, "--save-maps")
         assert Path(run, "maps/2.png").read_bytes() == Path("cold/maps/2.png").read_bytes()
-        assert read(f"{run}/records/2.json")["backend"] == Predictor().backend
-    np.testing.assert_array_equal(Predictor()("in/2.png"), next(Predictor().map(["in/2.png"] * 3)))
-    assert "earlier_run" in cli("predict", "in", "--out", "folder", "--backend", "torch")
+        assert read(f"{run}/records/2.json")["backend"] == Predictor("starter").backend
+    np.testing.assert_array_equal(
+        Predictor("starter")("in/2.png"), next(Predictor("starter").map(["in/2.png"] * 3))
+    )
+    assert "earlier_run" in cli(
+        "predict", "--model=starter", "in", "--out", "folder", "--backend", "torch"
+    )
     assert "<td>PyTorch, " in Path("folder/report.html").read_text()
 
 
@@ -121,10 +125,10 @@ def test_a_graph_that_differs_is_said_once_and_not_traced_again(empty_cache, mon
     monkeypatch.setattr(export, "_trace", lambda model: traces.append(1) or trace(model))
     monkeypatch.setattr(export, "FULL_PRECISION", -1)
     for _ in range(2):
-        assert Predictor(device="cpu").backend.startswith("PyTorch")
+        assert Predictor("starter", device="cpu").backend.startswith("PyTorch")
     assert (capsys.readouterr().err.count("differs from its source"), len(traces)) == (1, 1)
     with pytest.raises(InputError, match="differs from its source"):
-        Predictor(backend="openvino")
+        Predictor("starter", backend="openvino")
 
 
 def test_a_map_that_is_not_finite_is_an_error():
@@ -141,7 +145,7 @@ def test_memory_does_not_grow_with_the_number_of_sizes():
     code = """
 import numpy, crack_mm
 def resident(): return int(open("/proc/self/statm").read().split()[1]) * 4096
-predictor, used = crack_mm.Predictor(device="cpu"), []
+predictor, used = crack_mm.Predictor("starter", device="cpu"), []
 for number in range(144):
     predictor(numpy.zeros((32 * (12 - number % 12), 32 * (12 - number // 12)), "uint8"))
     used.append(resident())
@@ -155,7 +159,7 @@ def test_a_cached_graph_needs_no_torch_and_reports_to_nobody(tmp_path):
     compiled(STARTER)
     code = """
 import sys, numpy, crack_mm
-crack_mm.Predictor(device="cpu")(numpy.zeros((9, 9)))
+crack_mm.Predictor("starter", device="cpu")(numpy.zeros((9, 9)))
 assert not {"torch", "openvino_telemetry"} & set(sys.modules)
 """
     subprocess.run(
@@ -183,9 +187,9 @@ def test_a_wrong_model_or_device_gets_a_message(tmp_path):
         with pytest.raises(InputError, match=name):
             Predictor(tmp_path / name)
     with pytest.raises(InputError, match="no device cuda:99"):
-        Predictor(device="cuda:99")
+        Predictor("starter", device="cuda:99")
     with pytest.raises(InputError, match="auto, torch or openvino"):
-        Predictor(backend="onnx")
+        Predictor("starter", backend="onnx")
 
 
 @pytest.mark.gpu
@@ -193,8 +197,8 @@ def test_a_wrong_model_or_device_gets_a_message(tmp_path):
 @pytest.mark.parametrize("compile_it", [False, True])
 def test_a_gpu_gives_the_cpus_masks(compile_it):
     photos = [pair(seed, (192, 256 + 32 * (seed // 3)))[0] for seed in range(6)]
-    expected = Predictor(device="cpu", fast=False).map(photos)
-    found = Predictor(device="cuda", compiled=compile_it).map(photos)
+    expected = Predictor("starter", device="cpu", fast=False).map(photos)
+    found = Predictor("starter", device="cuda", compiled=compile_it).map(photos)
     for one, other in zip(found, expected, strict=True):
         assert ((one > 0.5) != (other > 0.5)).mean() < 0.0005
 

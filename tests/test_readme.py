@@ -23,19 +23,21 @@ def commands():
 
 def train_briefly(cli, config, *flags):
     """Leaves the checkpoint under the name that the whole schedule would give it."""
-    schedule = load_config(Path(config)).train_cfg
+    cfg = load_config(Path(config))
+    schedule = cfg.train_cfg
     if "max_iters" in schedule:
         name, short = f"iter_{schedule.max_iters}.pth", ["train_cfg.max_iters=3"]
         short += ["default_hooks.checkpoint.interval=3"]
     else:
         name = f"epoch_{schedule.max_epochs}.pth"
-        short = ["train_cfg.max_epochs=1", "train_dataloader.dataset.indices=2"]
+        size = "length" if "length" in cfg.train_dataloader.dataset else "indices"
+        short = ["train_cfg.max_epochs=1", f"train_dataloader.dataset.{size}=2"]
     cli("train", config, *flags, "--cfg-options", *SHORT, *short, "model.backbone.pretrained=False")
     checkpoint = last_checkpoint(Path("work_dirs", Path(config).stem))
     checkpoint.rename(checkpoint.with_name(name))
 
 
-def test_the_commands_run(cli, own_data):
+def test_the_commands_run(cli, own_data, encoder):
     Path("configs").symlink_to(REPO / "configs")
     shutil.copytree(own_data, "my_data")
     for folder in ("photos", "sound_photos"):

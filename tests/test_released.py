@@ -72,7 +72,7 @@ def test_a_training_resumes(cli, unpack):
     unpack("0.2.0")
     write_data_set(Path("data"), dict(train=4, val=2, test=2), (64, 96))
     Path("last_checkpoint").write_text("epoch_20.pth")
-    options = ["train_cfg.max_epochs=21", "tta_model=None"]
+    options = ["train_cfg.max_epochs=21", "tta_model=None", "optim_wrapper.optimizer.fused=None"]
     cli("train", "tiny.py", "--work-dir=.", "--resume", "--cfg-options", *options)
     assert read_model(Path("epoch_21.pth"))[1].steps == 21 * 4
 

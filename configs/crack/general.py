@@ -23,3 +23,10 @@ optim_wrapper = dict(
     optimizer=dict(type="ConvMuon", lr=3e-3, weight_decay=0.05), clip_grad=dict(max_norm=1)
 )
 param_scheduler = [dict(_base_.param_scheduler[0], pct_start=0.03, anneal_strategy="linear")]
+tta_model = dict(type="MultiScaleTTA", scales=[1.0], symmetries=[0, 3, 5, 6])
+credits = (
+    "Trained on generated images and on CrackSC (Guo et al., MIT licence), METU's concrete tiles "
+    "(Özgenel, doi:10.17632/5y9wdsg2zt.2, CC BY 4.0), SDNET2018 (Maguire, Dorafshan and Thomas, "
+    "doi:10.15142/T3TD19, CC BY 4.0) and Poly Haven's textures (CC0). The encoder is DINOv2-small "
+    "(Meta AI, Apache-2.0)."
+)

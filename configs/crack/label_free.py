@@ -1,30 +1,21 @@
-# No labels: cracks are painted on crack-free photos of your own site.
-# python tools/train.py configs/crack/label_free.py --data-root DIR
-_base_ = [
-    "../_base_/models/lite.py",
-    "../_base_/datasets/_train.py",
-    "../_base_/schedules/adamw_one_cycle.py",
-    "../_base_/default_runtime.py",
-]
+# Adapts the general model to crack-free photos of your site, on which it paints cracks.
+# crack-mm train label_free --data-root DIR
+_base_ = "finetune.py"
 
-load_from = "starter"
-train_pipeline = [
+own_pipeline = [
     dict(type="LoadPhoto", cache=True),
     dict(type="LoadCrackLabel", cache=True),
-    dict(type="RandomZoomCrop", size=128, zoom=(0.75, 1.8)),
-    dict(type="ApplySymmetry"),
-    dict(type="RandomLighting", contrast=(0.6, 2.0), noise=0),  # Smoother and rougher surfaces.
-    dict(type="PaintDistractors", count=0.4),
-    dict(type="PaintCracks", width=(2.5, 10), contrast=(0.1, 0.6), bright=0),
-    dict(type="RandomLighting", contrast=(0.8, 1.25), noise=3),
+    dict(type="RandomView", size=256, zoom=(0.5, 1.6)),
+    dict(type="RandomLighting", brightness=30, contrast=(0.7, 1.4), noise=3),
+    dict(type="PaintFractures", prob=0.5, width=(1, 20)),
     dict(type="RandomCamera"),
     dict(type="PackSegInputs"),
 ]
 train_dataloader = dict(
-    sampler=dict(endless=True),
-    dataset=dict(type="CrackFreeDataset", pipeline=train_pipeline),
+    dataset=dict(
+        datasets=[
+            dict(type="CrackFreeDataset", share=33, pipeline=own_pipeline),
+            *_base_.generated_data,
+        ]
+    )
 )
-train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=2400)
-optim_wrapper = dict(optimizer=dict(lr=3e-3))
-default_hooks = dict(checkpoint=dict(by_epoch=False, interval=400))
-log_processor = dict(by_epoch=False)

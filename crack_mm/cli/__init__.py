@@ -18,6 +18,7 @@ COMMANDS = {
     "train": "Train a config.",
     "test": "Score a checkpoint on a test set.",
     "export": "Write a checkpoint as a small model file, or as ONNX.",
+    "fetch": "Download the general model's encoder now, for later use offline.",
     "score": "Score saved probability maps against labels.",
     "repeat": "Train and test a config over several seeds.",
     "table": "Make a table from result files.",
@@ -36,7 +37,8 @@ def run_process(*first: str) -> NoReturn:
     sys.exit(status)
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         args = _parse(arguments)
         args.run(args)

@@ -25,11 +25,11 @@ def run(args: Namespace) -> None:
     epochs = ["--cfg-options", f"train_cfg.max_epochs={args.epochs}"] if args.epochs else []
     print("Training a small U-Net on 40 generated photos. This takes a minute or two on a CPU.")
     _command("train", *shared, *epochs)
-    _command("test", *shared, last_checkpoint(args.work_dir), "--tta", "--show-dir", pictures)
-    print(f"The pictures are in {pictures}. Now the starter model inspects the test photos.")
-    _command(
-        "predict", data / "test" / "images", "--out", args.work_dir / "results", "--mm-per-px", 1
-    )
+    checkpoint = last_checkpoint(args.work_dir)
+    _command("test", *shared, checkpoint, "--tta", "--show-dir", pictures)
+    print(f"The pictures are in {pictures}. Now that model inspects the test photos.")
+    flags = ["--model", checkpoint, "--out", args.work_dir / "results", "--mm-per-px", 1]
+    _command("predict", data / "test" / "images", *flags)
 
 
 def _command(*arguments: object) -> None:

@@ -8,7 +8,7 @@ from crack_mm.cli.measure_flags import add_measure_flags, measuring
 from crack_mm.errors import InputError, listing
 from crack_mm.io.files import write_json
 from crack_mm.measurement.cracks import WIDTHS
-from crack_mm.report.table import write_cracks_csv
+from crack_mm.report.table import write_table
 from crack_mm.survey.folder import find_items
 from crack_mm.survey.masks import measure_masks
 
@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
     if args.json:
         write_json(args.json, dict(unit=unit, cracks=cracks, failed=failures))
     if args.csv:
-        with write_cracks_csv(args.csv) as add_rows:
+        with write_table(args.csv) as add_rows:
             for image, own in found.items():
                 add_rows(image, own)
     if failures:

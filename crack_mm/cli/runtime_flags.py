@@ -14,3 +14,9 @@ def add_backend_flag(parser: ArgumentParser) -> None:
         default="auto",
         help="default: OpenVINO on a CPU, and PyTorch on a GPU",
     )
+
+
+def add_encoder_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoder", metavar="FILE", help="a copy of the general model's encoder, for use offline"
+    )

@@ -26,6 +26,7 @@ class MixedDataset(Dataset):
         if not (len(shares) and (shares > 0).all()):
             raise InputError("Give each of MixedDataset's `datasets` a `share` above 0.")
         self.datasets = [_build(dict(part)) for part in datasets]
+        self.folders = [part.get("folder") for part in datasets]
         self.bounds = shares.cumsum() / shares.sum()
         self.length = length
 
@@ -34,7 +35,9 @@ class MixedDataset(Dataset):
         """It names every photo, so that a test on one of them is known for what it is."""
         records = [dataset.metainfo for dataset in self.datasets]
         photos = sorted({photo for record in records for photo in record.get("photos", [])})
-        name = " + ".join(dict.fromkeys(record["name"] for record in records))
+        folders = (folder and Path(folder).parts[0] for folder in self.folders)
+        names = (folder or record["name"] for folder, record in zip(folders, records, strict=True))
+        name = " + ".join(dict.fromkeys(names))
         return CrackDataset.METAINFO | dict(name=name, split="train", photos=photos)
 
     def __len__(self) -> int:

@@ -4,14 +4,14 @@ A child that sets only a variable cannot reach the dicts that its base has built
 each file, and after the command line, what changed under one name is carried to the other.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
 from crack_mm.errors import InputError
 
 LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
-_SQUARE_CROPS = ("RandomZoomCrop", "GenerateSurface")
+_SQUARE_CROPS = ("RandomZoomCrop", "RandomView", "GenerateSurface")
 
 
 def carry(cfg: Any, bases: Sequence[Any]) -> None:
@@ -92,19 +92,23 @@ def _carry_batch_size(cfg: Any, carried: Any) -> None:
 
 
 def _carry_crop_size(cfg: Any, carried: Any) -> None:
-    crops = [step for step in training_steps(cfg) if step.get("type") in _SQUARE_CROPS]
-    size = cfg.get("crop_size")
+    crops, size = _square_crops(training_steps(cfg)), cfg.get("crop_size")
+    if not crops and _square_crops(training_steps(carried)) and size == carried.get("crop_size"):
+        cfg["crop_size"] = None  # It belonged to a pipeline that this child has replaced.
     if not size or not crops:
         return
     if size != carried.get("crop_size"):
         sides = set(size) if isinstance(size, list | tuple) else {size}
         if len(sides) > 1:
             raise InputError(f"`crop_size` is {size}, but crops are squares, which can be turned.")
-        for step in [*crops, *_walk(cfg.get("train_pipeline"), "transforms")]:
-            if step.get("type") in _SQUARE_CROPS:
-                step["size"] = min(sides)
+        for step in crops + _square_crops(_walk(cfg.get("train_pipeline"), "transforms")):
+            step["size"] = min(sides)
     elif _plain(size) not in (crops[0]["size"], [crops[0]["size"]] * 2):
         cfg["crop_size"] = crops[0]["size"]
+
+
+def _square_crops(steps: Iterable[dict]) -> list[dict]:
+    return [step for step in steps if step.get("type") in _SQUARE_CROPS]
 
 
 def _walk(node: Any, *keys: str) -> Iterator[dict]:

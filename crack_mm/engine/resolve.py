@@ -16,7 +16,7 @@ from crack_mm.devices import choose_device
 from crack_mm.engine.carrying import datasets, shared_data_settings, training_steps
 from crack_mm.engine.config import data_set_config, with_options
 from crack_mm.errors import InputError
-from crack_mm.io.starter import resolve_model
+from crack_mm.io.shipped import resolve_model
 from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.precision import needs_loss_scaling
 

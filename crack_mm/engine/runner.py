@@ -17,7 +17,7 @@ from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.schedules import refitted_schedule
 from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
-from crack_mm.inference.files import check_weights, read_model
+from crack_mm.inference.files import add_encoder, check_weights, read_model
 from crack_mm.inference.migration import THRESHOLD_WEIGHT
 from crack_mm.io.work_dir import record_config
 from crack_mm.models.losses.direction import check_losses
@@ -80,6 +80,9 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     def load_checkpoint(self, filename: str, map_location: str = "cpu", **_: Any) -> dict:
         path, model = Path(filename).expanduser(), bare_model(self.model)
         checkpoint, self.loaded_card = read_model(path)
+        if self.loaded_card.lacks_encoder:
+            named = self.cfg.model.get("backbone", {}).get("pretrained")
+            add_encoder(checkpoint["state_dict"], model, named if isinstance(named, str) else None)
         check_weights(checkpoint["state_dict"], model, path)
         resumes = self.cfg.get("resume")
         if resumes:  # The log's history holds objects, so this is the stock unpickling.

@@ -38,7 +38,7 @@ class Runtime:
         suits = self.device == "cpu" and self.fast and not self.compiled
         return self.backend == "openvino" or (self.backend == "auto" and suits)
 
-    def open_file(self, path: Path, digest: str) -> tuple[Backend, ModelCard]:
+    def open_file(self, path: Path, digest: str, encoder: str | None) -> tuple[Backend, ModelCard]:
         """With an ONNX file or a cached graph, this imports no torch."""
         if path.suffix == ".onnx":
             backend = self._open_onnx(path)
@@ -49,7 +49,7 @@ class Runtime:
             return backend, backend.card
         from crack_mm.inference.files import load_model
 
-        segmentor, card = load_model(path)
+        segmentor, card = load_model(path, encoder)
         return self.start(segmentor, card, digest), card
 
     def start(self, segmentor: Any, card: ModelCard, digest: str | None = None) -> Backend:

@@ -4,6 +4,7 @@ import io
 import json
 import warnings
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,22 +24,31 @@ from crack_mm.io.weights import MODEL_SUFFIX
 from crack_mm.precision import FULL_PRECISION, agree
 
 
-def export(source: Path, target: Path) -> None:
+def export(
+    source: Path, target: Path, encoder: str | None = None, without_encoder: bool = False
+) -> None:
     """Writes the format that `target`'s suffix names."""
     if target.suffix not in (MODEL_SUFFIX, ".onnx"):
         raise InputError(f"{target} names no format. End it in {MODEL_SUFFIX} or .onnx.")
     if target.resolve() == source.resolve():
         raise InputError(f"{target} is the model to export. Name another file.")
-    segmentor, card = load_model(source)
+    segmentor, card = load_model(source, encoder)
+    if without_encoder:
+        if target.suffix != MODEL_SUFFIX or not hasattr(
+            getattr(segmentor, "backbone", None), "load_published"
+        ):
+            raise InputError(f"--without-encoder is for the general model as {MODEL_SUFFIX}.")
+        card = replace(card, lacks_encoder=True)
     expected = _plain_answer(deepcopy(segmentor))
     with atomic_path(target) as partial:
         if target.suffix == MODEL_SUFFIX:
             weights = {
                 name: values.clone(memory_format=torch.contiguous_format)
                 for name, values in segmentor.state_dict().items()
+                if not (without_encoder and name.startswith("backbone."))
             }
             partial.write_bytes(seal(save(weights, _metadata(card))))
-            _check(expected, _plain_answer(load_model(partial)[0]))
+            _check(expected, _plain_answer(load_model(partial, encoder)[0]))
         else:
             prepare(segmentor, "cpu", fast=True)
             partial.write_bytes(to_graph(segmentor, card, expected).graph)
@@ -51,7 +61,7 @@ def to_graph(
     import onnx
 
     if not getattr(segmentor, "has_graph", True):
-        raise InputError(f"Only U-Nets have an ONNX form. Export this model as {MODEL_SUFFIX}.")
+        raise InputError(f"This kind of model has no ONNX form. Export it as {MODEL_SUFFIX}.")
     set_fast(segmentor, False)  # The graph is float32. Its runtime chooses the precision.
     graph = onnx.load_from_string(_trace(segmentor))
     onnx.helper.set_model_props(graph, _metadata(card) | dict(threshold=str(card.threshold)))

@@ -1,6 +1,7 @@
 """Opening checkpoints and model files. Their config is data, and never a program."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from crack_mm.errors import InputError, blaming_config, listing
 from crack_mm.inference.card import ModelCard
 from crack_mm.inference.migration import read_card
+from crack_mm.io.encoder import find_encoder
 from crack_mm.io.weights import read_checkpoint
 
 # These make a constructor open other files, or serve training alone.
@@ -27,7 +29,14 @@ def read_model(path: Path) -> tuple[dict[str, Any], ModelCard]:
     return content, read_card(content.get("meta", {}), content["state_dict"])
 
 
-def load_model(path: Path) -> tuple[Any, ModelCard]:
+def add_encoder(weights: dict[str, Tensor], segmentor: Any, encoder: Any) -> None:
+    """Completes `weights` that lack their encoder, from the file `encoder` or else the hub."""
+    if hasattr(getattr(segmentor, "backbone", None), "load_published"):
+        segmentor.backbone.load_published(find_encoder(encoder))
+        weights.update(segmentor.backbone.state_dict(prefix="backbone."))
+
+
+def load_model(path: Path, encoder: str | None = None) -> tuple[Any, ModelCard]:
     """The segmentor that a file's card describes, with its weights."""
     content, card = read_model(path)
     try:
@@ -38,9 +47,11 @@ def load_model(path: Path) -> tuple[Any, ModelCard]:
             segmentor = revert_sync_batchnorm(MODELS.build(config))
     except (InputError, ImportError) as error:
         raise InputError(f"The model in {path} cannot be built. {error}") from error
+    if card.lacks_encoder:
+        add_encoder(content["state_dict"], segmentor, encoder)
     check_weights(content["state_dict"], segmentor, path)
     segmentor.load_state_dict(content["state_dict"])
-    return segmentor, card
+    return segmentor, replace(card, lacks_encoder=False)
 
 
 def check_weights(weights: Mapping[str, Tensor], model: nn.Module, path: Path) -> None:

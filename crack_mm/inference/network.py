@@ -82,7 +82,7 @@ def predict_batch(pipeline: Pipeline, data: dict) -> list[SegDataSample]:
             probability = imflip(probability, sample.flip_direction).copy()
         shape = sample.get("ori_shape", probability.shape)
         probability = resize_smoothly(probability, (shape[0], shape[1]))
-        store_answer(sample, torch.from_numpy(probability)[None], pipeline.card.threshold)
+        store_answer(sample, torch.tensor(probability)[None], pipeline.card.threshold)
     return samples
 
 

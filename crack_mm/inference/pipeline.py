@@ -4,16 +4,21 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
 from crack_mm.ops.tiles import blend_bands, cut_tiles
-from crack_mm.ops.views import Shape, View, bring_back, list_views, show
+from crack_mm.ops.views import Shape, View, list_views, merge_views, show, turned_views, zooms_for
 
 ReadRows = Callable[[slice], np.ndarray]
+
+
+class _Tile(NamedTuple):
+    pixels: np.ndarray
+    views: list[View]
 
 
 class Backend(Protocol):
@@ -41,7 +46,7 @@ class Pipeline:
         """The (H, W) float32 probabilities of each (H, W, 3) photo, with values from 0 to 255."""
         shapes: deque[Shape] = deque()
 
-        def tiles() -> Iterator[tuple[np.ndarray, list[View]]]:
+        def tiles() -> Iterator[_Tile]:
             for photo in photos:
                 shapes.append((photo.shape[0], photo.shape[1]))
                 yield from self._tiles(shapes[-1], photo.__getitem__)
@@ -56,42 +61,34 @@ class Pipeline:
         """Probabilities, in strips from top to bottom, of an image too large to hold."""
         return self._blend(self._predict(self._tiles(shape, read_rows), many=True), shape)
 
-    def _views(self, shape: Shape) -> list[View]:
-        return list_views(shape, self.card.scales, self.card.symmetries) if self.tta else [View()]
-
     def _is_one_view(self, photo: np.ndarray) -> bool:
-        rows, columns = photo.shape[:2]
-        fits = rows <= self.card.tile[0] and columns <= self.card.tile[1]
-        return fits and len(self._views((rows, columns))) == 1
+        fits = photo.shape[0] <= self.card.tile[0] and photo.shape[1] <= self.card.tile[1]
+        return fits and not self.tta and not self.card.zooms
 
-    def _tiles(self, shape: Shape, read_rows: ReadRows) -> Iterator[tuple[np.ndarray, list[View]]]:
-        views = self._views(shape)
-        for tile in cut_tiles(read_rows, shape, self.card.tile, self.card.overlap):
-            yield tile, views
+    def _tiles(self, shape: Shape, read_rows: ReadRows) -> Iterator[_Tile]:
+        card, zooms = self.card, zooms_for(shape, self.card.zooms)
+        for pixels in cut_tiles(read_rows, shape, card.tile, card.overlap):
+            if self.tta:
+                yield _Tile(pixels, list_views(shape, zooms, card.scales, card.symmetries))
+            else:
+                yield _Tile(pixels, turned_views(pixels, zooms) if card.zooms else [View()])
 
     def _blend(self, maps: Iterator[np.ndarray], shape: Shape) -> Iterator[np.ndarray]:
         return blend_bands(maps, shape, self.card.tile, self.card.overlap)
 
-    def _predict(
-        self, tiles: Iterable[tuple[np.ndarray, list[View]]], many: bool
-    ) -> Iterator[np.ndarray]:
+    def _predict(self, tiles: Iterable[_Tile], many: bool) -> Iterator[np.ndarray]:
         """All views go through the back end as one stream, so that it never runs dry."""
-        pending: deque[tuple[Shape, list[View]]] = deque()
+        pending: deque[_Tile] = deque()
 
         def shown() -> Iterator[np.ndarray]:
-            for tile, views in tiles:
-                pending.append(((tile.shape[0], tile.shape[1]), views))
-                yield from (show(tile, view) for view in views)
+            for tile in tiles:
+                pending.append(tile)
+                yield from (show(tile.pixels, view) for view in tile.views)
 
         answers = self.backend.run(shown(), many)
         for first_view in answers:
-            shape, views = pending.popleft()
-            own = zip(chain([first_view], islice(answers, len(views) - 1)), views, strict=True)
-            yield _average([bring_back(answer, view, shape) for answer, view in own])
-
-
-def _average(maps: list[np.ndarray]) -> np.ndarray:
-    mean = maps[0] if len(maps) == 1 else (sum(maps[1:], maps[0]) / len(maps)).clip(0, 1)
-    if not np.isfinite(mean).all():
-        raise InputError("The model's answer is not finite: its weights or settings are broken.")
-    return np.ascontiguousarray(mean)
+            tile = pending.popleft()
+            own = [first_view, *islice(answers, len(tile.views) - 1)]
+            if not all(np.isfinite(answer).all() for answer in own):
+                raise InputError("The model's answer is not finite: it is broken. Train it again.")
+            yield merge_views(own, tile.views, tile.pixels.shape[:2])

@@ -12,9 +12,10 @@ from crack_mm.errors import InputError
 from crack_mm.inference.backends import Runtime
 from crack_mm.inference.card import ModelCard
 from crack_mm.inference.pipeline import Pipeline
+from crack_mm.io.encoder import find_encoder
 from crack_mm.io.files import file_digest
 from crack_mm.io.images import as_photo
-from crack_mm.io.starter import resolve_model
+from crack_mm.io.shipped import resolve_model
 from crack_mm.progress import map_ahead
 
 Image = str | os.PathLike | np.ndarray
@@ -25,10 +26,11 @@ class Predictor:
 
     Args:
         model: A checkpoint, a file from `crack-mm export`, or a built segmentor, which is copied.
-            The default is the starter model.
+            The default is `general`; `starter` needs no download.
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
         tta: Averages over the model's views, which takes several times as long.
         backend: `torch`, `openvino`, or `auto`, which goes by the device and the model alone.
+        encoder: A copy of the general model's encoder, which is otherwise fetched once.
         fast: False gives plain float32, by default in PyTorch.
         compiled: Uses `torch.compile`, with CUDA graphs on a GPU.
 
@@ -44,6 +46,7 @@ class Predictor:
         *,
         tta: bool = False,
         backend: str = "auto",
+        encoder: str | None = None,
         fast: bool = True,
         compiled: bool = False,
     ) -> None:
@@ -52,9 +55,11 @@ class Predictor:
         runtime = Runtime(device, backend, fast, compiled)
         self.digest: str | None = None
         if model is None or isinstance(model, str | os.PathLike):
+            if encoder:
+                find_encoder(encoder)  # A wrong file is named, also if a cached graph would do.
             path = resolve_model(model)
             self.digest = file_digest(path)
-            started, self.card = runtime.open_file(path, self.digest)
+            started, self.card = runtime.open_file(path, self.digest, encoder)
         elif hasattr(model, "decode_head"):
             self.card = ModelCard.of(model)
             started = runtime.start(deepcopy(model), self.card)

@@ -3,19 +3,22 @@
 import cmath
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from crack_mm.measurement.assembly import Rating
 from crack_mm.measurement.branches import trace_branches
 from crack_mm.measurement.centrelines import Centreline, fit_centrelines
-from crack_mm.measurement.skeleton import find_skeleton
+from crack_mm.measurement.skeleton import Skeleton, find_skeleton
 from crack_mm.ops.bitmask import BitMask
 
 RESOLVED_WIDTH = 3  # In pixels. Below it, blur decides a mask's width more than the crack does.
 MIN_LENGTH = 5.0
+RATING_REACH = 16  # A bridge or a correction may move a centre line by some pixels.
 WIDTHS = ("mean_width", "p95_width", "max_width")
 
 PixelSize = tuple[float, float]
@@ -34,12 +37,14 @@ def measure_cracks(
     pixel_size: PixelSize = (1, 1),
     widths: bool = True,
     min_length: float = MIN_LENGTH,
+    ratings: Sequence[Rating] = (),
 ) -> list[Crack]:
     """The cracks of at least `min_length` pixels, longest first, in the unit of `pixel_size`.
 
     Args:
         pixel_size: A pixel's width and height.
         widths: False if the mask holds only centre lines, whose widths mean nothing.
+        ratings: A crack gets the confidence of a rating that lies on it.
     """
     mask = mask if isinstance(mask, BitMask) else BitMask.of(mask.astype(bool))
     skeleton = find_skeleton(mask, pixel_size)
@@ -47,6 +52,7 @@ def measure_cracks(
     pieces: dict[int, list[Centreline]] = defaultdict(list)
     for line in all_lines:
         pieces[line.piece].append(line)
+    confidences = _confidences(skeleton, ratings)
     cracks = []
     for piece, lines in pieces.items():
         pixels_long = sum(line.length() for line in lines)
@@ -55,6 +61,7 @@ def measure_cracks(
         area, lengths = skeleton.area[piece], [line.length(pixel_size) for line in lines]
         figures = _position(lines, skeleton.box[piece].tolist(), mask.shape)
         figures |= dict(length=sum(lengths), direction=_direction(lines, pixel_size))
+        figures["confidence"] = confidences.get(piece)
         covered = area + min(shared[piece], area / 4)
         sizes = _widths(lines, lengths, covered * math.prod(pixel_size))
         sizes |= dict(
@@ -66,6 +73,17 @@ def measure_cracks(
         cracks.append(Crack(rounded, [line.points for line in lines]))
     cracks.sort(key=lambda crack: -crack.figures["length"])
     return [Crack(dict(crack=n, **crack.figures), crack.lines) for n, crack in enumerate(cracks, 1)]
+
+
+def _confidences(skeleton: Skeleton, ratings: Sequence[Rating]) -> dict[int, float]:
+    """By piece. Where a bridge has merged two cracks, the higher one counts."""
+    confidences = {}
+    for x, y, confidence in sorted(ratings, key=lambda rating: rating[2]):
+        near = skeleton.around(x, y, RATING_REACH)
+        if len(near):
+            nearest = near[abs(skeleton.points(near) - complex(x, y)).argmin()]
+            confidences[int(skeleton.piece[nearest])] = confidence
+    return confidences
 
 
 def _position(lines: list[Centreline], box: list[int], shape: tuple[int, int]) -> dict[str, Any]:

@@ -4,17 +4,21 @@ The mask is worked on in strips, and only what lies on centre lines is kept.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
 
 from crack_mm.ops.bitmask import BitMask, row_bands
+from crack_mm.ops.groups import Groups
 from crack_mm.ops.thinning import thin
 
 HALO = 96  # Rows of context around a strip. Centre lines are exact up to twice this width.
 PINHOLE = 12  # The area inside the outline of a hole of about 2x3 pixels.
 # Two pairs of directions at right angles, as (row, column) steps.
 _DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
+_ROW = 1 << 32  # Longer than any row, so that `row * _ROW + column` sorts in reading order.
 _ALONG = 6  # A chord this many times the shortest runs along the crack, and need not be finished.
 
 
@@ -26,6 +30,7 @@ class Skeleton:
         width: (K,) in pixels, and `scaled_width` in the unit of the pixel size.
         piece: (K,) indices into `area` and `box`.
         box: (P, 4) left, top, right and bottom; the last two lie just outside the piece.
+        owners: For each of the mask's `row_bands`, the piece of each set pixel in reading order.
     """
 
     rows: np.ndarray
@@ -35,10 +40,33 @@ class Skeleton:
     piece: np.ndarray
     area: np.ndarray
     box: np.ndarray
+    owners: list[np.ndarray]
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        return self.rows * _ROW + self.columns
+
+    def points(self, indices: Any) -> Any:
+        """As complex numbers: x + iy."""
+        return self.columns[indices] + 1j * self.rows[indices]
+
+    def around(self, x: int, y: int, radius: float) -> np.ndarray:
+        """The indices of the pixels in a square around a place."""
+        reach = int(radius)
+        middles = np.arange(y - reach, y + reach + 1) * _ROW + x
+        starts = self._places.searchsorted(middles - reach)
+        counts = self._places.searchsorted(middles + reach + 1) - starts
+        return np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)
+
+    def neighbours(self) -> np.ndarray:
+        """(K,) how many of the eight pixels around each one are on a centre line."""
+        middles = self._places + np.array([[-_ROW], [0], [_ROW]])
+        counts = self._places.searchsorted(middles + 2) - self._places.searchsorted(middles - 1)
+        return counts.sum(axis=0) - 1
 
 
-def find_skeleton(mask: BitMask, pixel_size: tuple[float, float]) -> Skeleton:
-    points, areas, boxes, joins = [], [], [], []
+def find_skeleton(mask: BitMask, pixel_size: tuple[float, float] = (1, 1)) -> Skeleton:
+    points, areas, boxes, owners, joins = [], [], [], [], []
     pieces, last_row = 0, None
     for band in row_bands(mask.shape):
         top = max(0, band.start - HALO)
@@ -49,7 +77,8 @@ def find_skeleton(mask: BitMask, pixel_size: tuple[float, float]) -> Skeleton:
         rows, columns = _set_pixels(thin(filled.view(bool))[own])
         widths = _widths(_chords(filled, rows + own.start, columns), pixel_size)
         points.append((rows + band.start, columns, *widths, labels[rows, columns] + pieces))
-        area, box = _extents(window[own], labels, count, band.start)
+        owner, area, box = _extents(window[own], labels, count, band.start)
+        owners.append(owner + pieces)
         areas.append(area)
         boxes.append(box)
         first, last = (np.where(row, row + pieces, -1) for row in (labels[0], labels[-1]))
@@ -60,7 +89,8 @@ def find_skeleton(mask: BitMask, pixel_size: tuple[float, float]) -> Skeleton:
     whole = _join(pieces, joins)
     area = np.bincount(whole, np.concatenate(areas))
     box = _bounds(whole, np.concatenate(boxes), len(area))
-    return Skeleton(rows, columns, width, scaled_width, whole[part], area, box)
+    owners = [whole[owner] for owner in owners]
+    return Skeleton(rows, columns, width, scaled_width, whole[part], area, box, owners)
 
 
 def _set_pixels(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +113,7 @@ def _extents(mask: np.ndarray, labels: np.ndarray, count: int, top: int) -> tupl
     rows, columns = _set_pixels(mask.view(bool))
     owner = labels[rows, columns]
     pixels = np.stack([columns, rows + top, columns + 1, rows + top + 1], axis=1)
-    return np.bincount(owner, minlength=count), _bounds(owner, pixels, count)
+    return owner, np.bincount(owner, minlength=count), _bounds(owner, pixels, count)
 
 
 def _bounds(owner: np.ndarray, boxes: np.ndarray, count: int) -> np.ndarray:
@@ -101,13 +131,11 @@ def _touching(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 
 def _join(count: int, joins: list[np.ndarray]) -> np.ndarray:
-    if not joins:
-        return np.arange(count)
-    from scipy.sparse import coo_array, csgraph  # Slow to import, and only large images need it.
-
-    pairs = np.hstack(joins)
-    graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(count, count))
-    return csgraph.connected_components(graph, directed=False)[1]
+    groups = Groups(count)
+    for pairs in joins:
+        for above, below in np.unique(pairs, axis=1).T.tolist():
+            groups.join(above, below)
+    return groups.numbers()
 
 
 def _chords(mask: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

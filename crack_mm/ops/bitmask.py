@@ -34,6 +34,12 @@ class BitMask:
     def __getitem__(self, rows: slice) -> np.ndarray:
         return np.unpackbits(self._bits[rows], axis=1, count=self.shape[1]).view(bool)
 
+    def at_points(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return (self._bits[rows, columns >> 3] & (128 >> (columns & 7))) > 0
+
+    def set_points(self, rows: np.ndarray, columns: np.ndarray) -> None:
+        np.bitwise_or.at(self._bits, (rows, columns >> 3), (128 >> (columns & 7)).astype(np.uint8))
+
     def at(self, x: float, y: float) -> bool:
         """Whether the pixel whose centre is nearest is set. Outside the image none is."""
         row, column = round(y), round(x)

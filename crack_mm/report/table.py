@@ -1,7 +1,7 @@
-"""Cracks as rows of a spreadsheet."""
+"""Cracks and photos as rows of spreadsheets."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,19 +11,50 @@ from crack_mm.measurement.cracks import WIDTHS
 
 COLUMNS = (
     *("image", "crack", "unit", "length", *WIDTHS, "unresolved", "width_class", "area"),
-    *("direction", "touches_border", "x", "y", "left", "top", "right", "bottom"),
+    *("direction", "touches_border", "x", "y", "left", "top", "right", "bottom", "confidence"),
 )
+IMAGE_COLUMNS = (
+    "image",
+    "verdict",
+    "confidence",
+    "cracks",
+    "unit",
+    "length",
+    "max_width",
+    "corrected",
+)
+
+AddRows = Callable[[str, Iterable[dict[str, Any]]], None]
 
 
 @contextmanager
-def write_cracks_csv(path: Path) -> Iterator[Callable[[str, Iterable[dict[str, Any]]], None]]:
-    """Gives a function that adds an image's cracks."""
+def write_table(path: Path, columns: Sequence[str] = COLUMNS) -> Iterator[AddRows]:
+    """Gives a function that adds an image's rows."""
     with (
         atomic_path(path) as partial,
         partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
-        writer = csv.DictWriter(file, COLUMNS)
+        writer = csv.DictWriter(file, columns)
         writer.writeheader()
-        yield lambda image, cracks: writer.writerows(
-            dict(crack, image=not_a_formula(image)) for crack in cracks
+        yield lambda image, rows: writer.writerows(
+            dict(r, image=not_a_formula(image)) for r in rows
         )
+
+
+def image_row(record: dict[str, Any]) -> dict[str, Any]:
+    """A photo's verdict and totals. The confidence is the model's in that verdict."""
+    cracks, strongest = record["cracks"], record.get("strongest")
+    corrected = record["mask_digest"] != record["predicted_digest"]
+    confidence = None
+    if strongest is not None and not corrected:
+        confidence = round(strongest if cracks else 1 - strongest, 3)
+    widths = [crack["max_width"] for crack in cracks if crack["unresolved"] is False]
+    return dict(
+        verdict="cracked" if cracks else "no crack",
+        confidence=confidence,
+        cracks=len(cracks),
+        unit=record["unit"],
+        length=float(f"{sum(crack['length'] for crack in cracks):.6g}"),
+        max_width=max(widths, default=None),
+        corrected=corrected,
+    )

@@ -25,7 +25,7 @@ from crack_mm.io.images import is_image
 FORMAT = 1
 RUN_FILE = "crack_mm_run.json"
 KINDS = ("masks", "maps", "overlays", "geojson", "records")
-SUMMARIES = ("cracks.csv", "report.html")
+SUMMARIES = ("cracks.csv", "images.csv", "report.html")
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from crack_mm.io.files import file_digest, write_text
 from crack_mm.io.images import write_image
 from crack_mm.io.maps import to_bytes
 from crack_mm.io.sources import LARGE_PIXELS, Source
+from crack_mm.measurement.assembly import MIN_CONFIDENCE, Assembler
 from crack_mm.ops.bitmask import BitMask, row_bands
 from crack_mm.ops.gaps import FRINGE, fill_gaps, with_fringe
 from crack_mm.progress import map_ahead, progress_bar
@@ -35,6 +36,7 @@ class Job:
     measuring: Measuring
     threshold: float
     save_maps: bool = False
+    min_confidence: float = MIN_CONFIDENCE
     failures: dict[str, str] = field(default_factory=dict)
 
     def run(self, items: Sequence[Item]) -> None:
@@ -92,7 +94,7 @@ class Job:
         kinds = ["masks", "maps"] if self.save_maps else ["masks"]
         files = {kind: self.folder.path(kind, item, source.result_suffix) for kind in kinds}
         tags = {CENTRELINE_TAG: "true"} if self.predictor.card.centrelines else {}
-        mask, top = BitMask(source.shape), 0
+        assembler, top = Assembler(source.shape, self.threshold), 0
         with ExitStack() as stack:
             write = {k: stack.enter_context(source.writer(path, tags)) for k, path in files.items()}
             for band in bands:
@@ -101,17 +103,19 @@ class Job:
                 top = rows.stop
                 if gaps is not None:
                     band[gaps] = 0
-                marked = band > self.threshold
-                mask.append(marked)
-                write["masks"](marked.view(np.uint8) * np.uint8(255))
+                assembler.append(band, gaps)
                 if self.save_maps:
                     write["maps"](to_bytes(band))
                 self._advance(band.size)
+            found = assembler.finish(self.min_confidence)
+            for rows in row_bands(source.shape):
+                write["masks"](found.mask[rows].view(np.uint8) * np.uint8(255))
         digest = file_digest(files["masks"])
         names = {kind: self._name(path) for kind, path in files.items()}
-        record = dict(source=stamp, files=names, backend=self.predictor.backend)
+        record: dict[str, Any] = dict(source=stamp, files=names, backend=self.predictor.backend)
+        record |= dict(ratings=found.ratings, strongest=found.strongest)
         self._measure(
-            item, source, mask, record | dict(predicted_digest=digest, mask_digest=digest)
+            item, source, found.mask, record | dict(predicted_digest=digest, mask_digest=digest)
         )
 
     def _refresh(self, item: Item) -> None:
@@ -134,7 +138,8 @@ class Job:
         self._measure(item, source, read_result(saved), record | dict(mask_digest=digest))
 
     def _measure(self, item: Item, source: Source, mask: BitMask, record: dict[str, Any]) -> None:
-        unit, cracks = self.measuring.measure(mask, source, not self.predictor.card.centrelines)
+        has_widths, ratings = not self.predictor.card.centrelines, record.get("ratings", ())
+        unit, cracks = self.measuring.measure(mask, source, has_widths, ratings)
         figures = [crack.figures for crack in cracks]
         overlay = self.folder.path("overlays", item, ".jpg")
         write_image(overlay, numbered_overlay(source.read, mask, figures))

@@ -1,11 +1,13 @@
 """The settings of a measurement, applied to one mask."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from crack_mm.io.sources import Source
+from crack_mm.measurement.assembly import Rating
 from crack_mm.measurement.cracks import MIN_LENGTH, Crack, PixelSize, measure_cracks
 from crack_mm.ops.bitmask import BitMask
 
@@ -27,9 +29,11 @@ class Measuring:
             size = ground_pixel_size(source.georeference, source.shape)
         return ("mm", size) if size else ("px", (1, 1))
 
-    def measure(self, mask: BitMask, source: Source, widths: bool) -> tuple[str, list[Crack]]:
+    def measure(
+        self, mask: BitMask, source: Source, widths: bool, ratings: Sequence[Rating] = ()
+    ) -> tuple[str, list[Crack]]:
         unit, pixel_size = self.scale(source)
-        cracks = measure_cracks(mask, pixel_size, widths, self.min_length)
+        cracks = measure_cracks(mask, pixel_size, widths, self.min_length, ratings)
         for crack in cracks:
             crack.figures.update(unit=unit, width_class=self._width_class(crack.figures))
         return unit, cracks

@@ -12,9 +12,15 @@ model = dict(
         size_divisor=16,
     ),
     backbone=dict(type="FrozenDinoV2", blocks=(3, 6, 9), pretrained=True),
-    decode_head=dict(type="GuidedDecoder", loss_decode=dict(_loss, smooth=330)),
+    decode_head=dict(type="GuidedDecoder", threshold=0.3, loss_decode=dict(_loss, smooth=330)),
     auxiliary_head=dict(
         type="SideHead", in_index=3, loss_decode=dict(_loss, smooth=5, loss_weight=0.5)
     ),
-    test_cfg=dict(mode="slide", crop_size=(2048, 2048), stride=(1920, 1920)),
+    test_cfg=dict(
+        mode="slide",
+        crop_size=(2048, 2048),
+        stride=(1920, 1920),
+        # Up to so many megapixels, a photo is shown at these scales, and the maps are averaged.
+        zooms=[(1, [0.5, 0.75, 1, 1.5]), (3, [0.25, 0.375, 0.5, 0.75]), (10_000, [0.5, 0.3])],
+    ),
 )

@@ -28,6 +28,7 @@ class ModelCardHook(Hook):
             photos=sorted({*runner.loaded_card.photos, *data.get("photos", ())}),
             seed=meta["seed"],
             steps=meta["iter"],
+            credits=runner.loaded_card.credits,
         )
         meta[CARD_KEY] = card.with_config(runner.cfg.to_dict()).to_dict()
         hand_to_model(checkpoint["state_dict"], meta[CARD_KEY])

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, cast
 
 import torch
-from huggingface_hub import hf_hub_download
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from safetensors import SafetensorError
@@ -15,11 +14,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from crack_mm.errors import InputError
+from crack_mm.io.encoder import FILE, REPOSITORY, find_encoder
 from crack_mm.models.backbones.windows import Windows
 
-REPOSITORY = "facebook/dinov2-small"
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-WEIGHTS_FILE = "model.safetensors"
 BLOCKS = 12
 WIDTH = 384
 PATCH = 14
@@ -65,7 +62,9 @@ class FrozenDinoV2(BaseModule):
 
     def init_weights(self) -> None:
         if self.pretrained:
-            self.load_published(_fetch() if self.pretrained is True else Path(self.pretrained))
+            self.load_published(
+                find_encoder() if self.pretrained is True else Path(self.pretrained)
+            )
 
     def load_published(self, path: Path) -> None:
         """Loads `model.safetensors` of facebook/dinov2-small."""
@@ -76,7 +75,7 @@ class FrozenDinoV2(BaseModule):
             )
         except (OSError, SafetensorError, KeyError, RuntimeError) as error:
             raise InputError(
-                f"{path} does not hold the weights of DINOv2-small. Download {WEIGHTS_FILE} "
+                f"{path} does not hold the weights of DINOv2-small. Download {FILE} "
                 f"from https://huggingface.co/{REPOSITORY}."
             ) from error
 
@@ -86,11 +85,12 @@ class FrozenDinoV2(BaseModule):
         patches = self.vit.patch_embed.proj(shrunk).permute(0, 2, 3, 1)
         windows = Windows.over(patches, self.window)
         tokens = self._positioned(windows.split(patches), windows.shape)
+        unit = torch.ones(WIDTH, device=images.device)  # torch 2.1 traces no norm without one.
         outputs = []
         for number, block in enumerate(self.vit.blocks, start=1):
             tokens = block(tokens)
             if number in self.blocks:
-                outputs.append(F.layer_norm(tokens[:, 1:], (WIDTH,)).to(patches.dtype))
+                outputs.append(F.layer_norm(tokens[:, 1:], (WIDTH,), unit).to(patches.dtype))
         return windows.join(torch.cat(outputs, dim=2)).permute(0, 3, 1, 2)
 
     def _positioned(self, patches: Tensor, shape: tuple[int, int]) -> Tensor:
@@ -116,14 +116,3 @@ def _weight(published: dict[str, Tensor], key: str) -> Tensor:
         return published[key]
     parts = [f"attention.attention.{part}" for part in ("query", "key", "value")]
     return torch.cat([published[key.replace("attn.qkv", part)] for part in parts])
-
-
-def _fetch() -> Path:
-    try:
-        return Path(hf_hub_download(REPOSITORY, WEIGHTS_FILE, revision=REVISION))
-    except Exception as error:  # The hub client's errors share no base class.
-        raise InputError(
-            f"Cannot fetch the weights of DINOv2-small ({type(error).__name__}).\n"
-            f"Download {WEIGHTS_FILE} from https://huggingface.co/{REPOSITORY} and name it with "
-            "`--cfg-options model.backbone.pretrained=FILE`."
-        ) from error

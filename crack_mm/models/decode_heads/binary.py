@@ -10,6 +10,8 @@ from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from crack_mm.errors import InputError
+
 
 class BinaryHead(BaseDecodeHead):
     """The stock head without its dropout, its 0.3 threshold and its `acc_seg`.
@@ -19,6 +21,7 @@ class BinaryHead(BaseDecodeHead):
     Args:
         output_bias: The logit that the output starts from. A negative one saves a short
             schedule the steps that it takes to learn that cracks are rare.
+        threshold: Overrides the threshold in a checkpoint's card.
     """
 
     def __init__(
@@ -26,19 +29,22 @@ class BinaryHead(BaseDecodeHead):
         *,
         loss_decode: Any = None,
         output_bias: float = 0.0,
-        threshold: Any = 0.5,
+        threshold: float | None = None,
         **head: Any,
     ) -> None:
+        if threshold is not None and not 0 < threshold < 1:
+            raise InputError(f"model.decode_head.threshold is {threshold}. Set it between 0 and 1.")
         super().__init__(
             num_classes=2,
             out_channels=1,
-            threshold=threshold,
+            threshold=threshold or 0.5,
             dropout_ratio=0.0,
             loss_decode=loss_decode or dict(type="BCEDiceLoss"),
             init_cfg=None,
             **head,
         )
         self.output_bias = output_bias
+        self.keeps_threshold = threshold is not None
 
     def init_weights(self) -> None:
         for layer in self.modules():

@@ -66,12 +66,14 @@ class GuidedDecoder(BinaryHead):
         feature_dropout: float = 0.2,
         loss_decode: Any = None,
         output_bias: float = -4.0,
+        threshold: float | None = None,
     ) -> None:
         super().__init__(
             in_channels=in_channels,
             channels=filters[0],
             loss_decode=loss_decode,
             output_bias=output_bias,
+            threshold=threshold,
         )
         self.filters = list(filters)
         half, quarter, eighth, patch = filters

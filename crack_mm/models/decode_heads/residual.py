@@ -82,7 +82,6 @@ class ResidualDeepSupDecoder(BinaryHead):
         upsampling: `nearest` or `bilinear`.
         pixel_shuffle: Ends at stride 2, and gives each position there its four pixels' logits.
             `filters` then starts at stride 2, and every level has residual blocks.
-        threshold: Overrides the threshold in a checkpoint's card.
         fast: On a CPU, skips the upsampled copies; see `conv_upsampled_with_skip`.
     """
 
@@ -99,8 +98,6 @@ class ResidualDeepSupDecoder(BinaryHead):
         output_bias: float = 0.0,
         fast: bool = True,
     ) -> None:
-        if threshold is not None and not 0 < threshold < 1:
-            raise InputError(f"model.decode_head.threshold is {threshold}. Set it between 0 and 1.")
         if upsampling not in ("nearest", "bilinear"):
             raise InputError(
                 f"model.decode_head.upsampling is {upsampling!r}, not nearest or bilinear."
@@ -118,9 +115,8 @@ class ResidualDeepSupDecoder(BinaryHead):
             input_transform="multiple_select",
             loss_decode=loss_decode,
             output_bias=output_bias,
-            threshold=threshold or 0.5,
+            threshold=threshold,
         )
-        self.keeps_threshold = threshold is not None
         self.filters = filters = list(filters[:levels])
         self.pixel_shuffle = pixel_shuffle
         skips, below = list(in_channels[1:-1]), [*filters[1:], in_channels[-1]]
