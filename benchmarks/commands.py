@@ -27,10 +27,10 @@ def main(cfd: Path) -> None:
     steps = "--cfg-options train_cfg.max_epochs=1 train_dataloader.dataset.indices="
     commands = [
         "--help",
-        "predict one/images/001.jpg --out first",
-        "predict ten/images --out many --save-maps",
-        "predict one/images/001.jpg --out later",
-        "predict ten/images --out many --save-maps",
+        "predict --model starter one/images/001.jpg --out first",
+        "predict --model starter ten/images --out many --save-maps",
+        "predict --model starter one/images/001.jpg --out later",
+        "predict --model starter ten/images --out many --save-maps",
         "measure one/masks/001.png",
         "measure ten/masks",
         "check one",

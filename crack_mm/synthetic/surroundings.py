@@ -41,8 +41,7 @@ def clutter(rng: Generator, shape: Shape) -> Layers:
     tilt = rng.normal(0, 12)
     for size in np.geomspace(150, 12, rng.integers(8, 40)):
         sides = size * log_uniform(rng, 0.03, 1), size * log_uniform(rng, 1, 4)
-        turns: list[float] = [0, 90, rng.uniform(0, 180)]
-        angle = tilt + rng.choice(turns)
+        angle = tilt + rng.choice([0, 90, rng.uniform(0, 180)])
         corners = cv2.boxPoints((somewhere(rng, shape).tolist(), sides, float(angle)))
         colour = any_colour(rng) * rng.choice([0.15, 0.6, 1.1])
         cv2.fillConvexPoly(canvas, corners.astype(np.int32), colour.tolist(), cv2.LINE_AA)
@@ -54,7 +53,7 @@ def clutter(rng: Generator, shape: Shape) -> Layers:
 def frame(rng: Generator, shape: Shape) -> Layers:
     """A dark or pale line along the photo's border, as scanning and cropping leave it."""
     cover = np.zeros(shape, np.float32)
-    inset = rng.choice([0, rng.integers(12)])
+    inset = rng.choice([0, rng.integers(12).item()])
     np.rot90(cover, rng.integers(4).item())[inset : inset + rng.integers(1, 5)] = 1
     yield rng.uniform(0.1, 0.9) * blur(cover, 0.6), BLACK if rng.random() < 0.8 else WHITE
 
