@@ -63,13 +63,16 @@ class OpenVinoBackend:
 
     def _run(self, images: Iterable[np.ndarray], streams: int, kind: str) -> Iterator[np.ndarray]:
         compiled = self._compile(streams, kind)
+        # All are made first: making a request waits until a stream is idle.
+        idle = [compiled.create_infer_request() for _ in range(2 * streams + 1)]
         running: deque = deque()
         for image in images:
-            request = compiled.create_infer_request()
+            request = idle.pop()
             request.start_async(np.ascontiguousarray(image[None], np.float32), share_inputs=True)
             running.append(request)
-            if len(running) > 2 * streams:
-                yield _result(running.popleft())
+            if not idle:
+                idle.append(running.popleft())
+                yield _result(idle[0])
         while running:
             yield _result(running.popleft())
 

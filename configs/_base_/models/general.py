@@ -18,8 +18,8 @@ model = dict(
     ),
     test_cfg=dict(
         mode="slide",
-        crop_size=(2048, 2048),
-        stride=(1920, 1920),
+        crop_size=(2112, 2112),
+        stride=(2016, 2016),
         # Up to so many megapixels, a photo is shown at these scales, and the maps are averaged.
         zooms=[(1, [0.5, 0.75, 1, 1.5]), (3, [0.25, 0.375, 0.5, 0.75]), (10_000, [0.5, 0.3])],
     ),
