@@ -4,8 +4,8 @@ The mask is worked on in strips, and only what lies on centre lines is kept.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from crack_mm.ops.bitmask import BitMask, row_bands
 from crack_mm.ops.groups import Groups
 from crack_mm.ops.thinning import thin
+from crack_mm.progress import map_ahead
 
 HALO = 96  # Rows of context around a strip. Centre lines are exact up to twice this width.
 PINHOLE = 12  # The area inside the outline of a hole of about 2x3 pixels.
@@ -65,26 +66,44 @@ class Skeleton:
         return counts.sum(axis=0) - 1
 
 
+class _Strip(NamedTuple):
+    """What is kept of one strip. Its pieces are numbered from 1 to under `len(area)`."""
+
+    points: tuple[np.ndarray, ...]  # Rows, columns, widths and scaled widths.
+    piece: np.ndarray
+    owner: np.ndarray
+    area: np.ndarray
+    box: np.ndarray
+    edges: np.ndarray  # The pieces along its first and its last row.
+
+
+def _thin_strip(mask: BitMask, pixel_size: tuple[float, float], band: slice) -> _Strip:
+    top = max(0, band.start - HALO)
+    window = mask[top : band.stop + HALO].view(np.uint8)
+    own = slice(band.start - top, band.stop - top)
+    filled = _without_pinholes(window)
+    count, labels = cv2.connectedComponents(filled[own])
+    rows, columns = _set_pixels(thin(filled.view(bool))[own])
+    widths = _widths(_chords(filled, rows + own.start, columns), pixel_size)
+    owner, area, box = _extents(window[own], labels, count, band.start)
+    points = rows + band.start, columns, *widths
+    return _Strip(points, labels[rows, columns], owner, area, box, labels[[0, -1]])
+
+
 def find_skeleton(mask: BitMask, pixel_size: tuple[float, float] = (1, 1)) -> Skeleton:
     points, areas, boxes, owners, joins = [], [], [], [], []
     pieces, last_row = 0, None
-    for band in row_bands(mask.shape):
-        top = max(0, band.start - HALO)
-        window = mask[top : band.stop + HALO].view(np.uint8)
-        own = slice(band.start - top, band.stop - top)
-        filled = _without_pinholes(window)
-        count, labels = cv2.connectedComponents(filled[own])
-        rows, columns = _set_pixels(thin(filled.view(bool))[own])
-        widths = _widths(_chords(filled, rows + own.start, columns), pixel_size)
-        points.append((rows + band.start, columns, *widths, labels[rows, columns] + pieces))
-        owner, area, box = _extents(window[own], labels, count, band.start)
-        owners.append(owner + pieces)
-        areas.append(area)
-        boxes.append(box)
-        first, last = (np.where(row, row + pieces, -1) for row in (labels[0], labels[-1]))
+    bands = list(row_bands(mask.shape))
+    each: Any = map_ahead if len(bands) > 1 else map
+    for strip in each(partial(_thin_strip, mask, pixel_size), bands):
+        points.append((*strip.points, strip.piece + pieces))
+        owners.append(strip.owner + pieces)
+        areas.append(strip.area)
+        boxes.append(strip.box)
+        first, last = np.where(strip.edges, strip.edges + pieces, -1)
         if last_row is not None:
             joins.append(_touching(last_row, first))
-        pieces, last_row = pieces + count, last
+        pieces, last_row = pieces + len(strip.area), last
     rows, columns, width, scaled_width, part = map(np.concatenate, zip(*points, strict=True))
     whole = _join(pieces, joins)
     area = np.bincount(whole, np.concatenate(areas))

@@ -49,7 +49,8 @@ class Job:
         small = [item for item, (_, large) in sizes.items() if not large and item not in done]
         total = sum(pixels for pixels, _ in sizes.values())
         with progress_bar("Finding cracks", total) as self._advance:
-            self._predict_together(small)
+            if small:  # With nothing left to do, the model is not even compiled.
+                self._predict_together(small)
             for item, (pixels, large) in sizes.items():
                 if item in done:
                     self._attempt(item, partial(self._refresh, item))
