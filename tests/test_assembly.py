@@ -37,7 +37,8 @@ def test_pieces_too_short_to_count_become_one_crack():
     mask, (crack,) = assemble(dashes())
     assert crack["length"] == pytest.approx(300, rel=0.02)
     assert crack["mean_width"] == pytest.approx(3, abs=0.3)
-    assert 0.8 < crack["confidence"] < 1
+    sure = 7 * 28 + 20 - 8 * 2  # The dashes, less a pixel at each tip.
+    assert crack["confidence"] == pytest.approx(sure / (sure + 55), abs=0.01)
     assert mask[50:350, 101].all()
 
 
