@@ -1,6 +1,7 @@
 """The processes that torchrun has started on one job."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -37,4 +38,7 @@ def join_ranks() -> Iterator[Ranks]:
     try:
         yield Ranks(torch.distributed.get_rank(), torch.distributed.get_world_size())
     finally:
+        # torch 2.1 holds the GIL while it waits for gloo's threads, which need it to free the last
+        # exchange's tensors. Sleeping hands it to them first.
+        time.sleep(0.2)
         torch.distributed.destroy_process_group()
