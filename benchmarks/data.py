@@ -14,7 +14,8 @@ from mmengine.runner import Runner
 from train_step import time_steps
 
 from crack_mm.engine.config import load_config
-from crack_mm.io.images import read_photo, write_image
+from crack_mm.io.images import write_image
+from crack_mm.io.photos import read_photo
 from crack_mm.synthetic.pavement import cracked_pavement
 
 CONFIG = REPO / "configs/crack/custom.py"

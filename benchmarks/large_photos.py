@@ -17,8 +17,9 @@ from measuring import print_machine, seconds
 from PIL import Image
 from survey import predict, write_geotiff
 
-from crack_mm.io.files import list_files
-from crack_mm.io.images import is_image, read_photo
+from crack_mm.io.formats import is_image
+from crack_mm.io.listing import list_files
+from crack_mm.io.photos import read_photo
 
 ROWS, COLUMNS = 3000, 4000
 PEER_TILE = 512

@@ -12,8 +12,8 @@ import numpy as np
 from measuring import run_python
 from PIL import Image
 
-from crack_mm.io.images import read_photo
-from crack_mm.survey.folder import find_items
+from crack_mm.io.photos import read_photo
+from crack_mm.survey.inputs import find_inputs
 
 TOLERANCE = 0.08
 
@@ -34,7 +34,7 @@ def main() -> None:
         given, changed = Path(work, "given"), Path(work, "changed")
         given.mkdir()
         changed.mkdir()
-        for number, item in enumerate(find_items(args.folders)):
+        for number, item in enumerate(find_inputs(args.folders).items):
             (given / f"{number:05}{item.path.suffix}").symlink_to(item.path)
             darker = (np.rot90(read_photo(item.path)) * 0.85).round().astype(np.uint8)
             Image.fromarray(darker).save(changed / f"{number:05}.jpg", quality=85)

@@ -18,8 +18,8 @@ from measuring import print_machine, run_python, seconds
 from crack_mm import Predictor
 from crack_mm.evaluation.scorer import Scorer
 from crack_mm.io.files import read_json
-from crack_mm.io.images import read_photo
 from crack_mm.io.masks import read_mask_values
+from crack_mm.io.photos import read_photo
 from crack_mm.report.page import Summary, write_report
 
 TEST = range(73, 119)

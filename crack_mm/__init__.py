@@ -4,9 +4,24 @@ Importing this package makes its parts available in `mmseg.registry`. They load 
 first look-up, so commands that need no model never pay for importing torch.
 """
 
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from crack_mm import compat
+
+if TYPE_CHECKING:
+    from crack_mm.inference.finding import Finding
+    from crack_mm.inference.predictor import Predictor
+    from crack_mm.measurement.crack import Crack
+    from crack_mm.measurement.public import measure
+
+__all__ = ["Crack", "Finding", "Predictor", "measure"]
+_HOMES = dict(
+    Crack="measurement.crack",
+    Finding="inference.finding",
+    Predictor="inference.predictor",
+    measure="measurement.public",
+)
 
 compat.silence_warnings()
 compat.register_lazily(
@@ -24,8 +39,6 @@ compat.register_lazily(
 
 
 def __getattr__(name: str) -> Any:
-    if name == "Predictor":
-        from crack_mm.inference.predictor import Predictor
-
-        return Predictor
+    if name in _HOMES:
+        return getattr(import_module(f"crack_mm.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,6 @@
 """Errors that the user can act on."""
 
+import errno
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,10 +9,27 @@ from typing import Any
 _UNKNOWN_NAME = re.compile(
     r"(?P<kind>[\w.]+) is not in the \S+ registry|unexpected keyword argument '(?P<setting>\w+)'"
 )
+_FULL = "Free some space, or write to another disk. Finished work is kept"
+_A_FILE = "A file is where a folder should be. Name another folder"
+_BARRED = "Get the permission, or name another place"
+_FIXES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _FULL),
+    **dict.fromkeys((errno.EEXIST, errno.ENOTDIR), _A_FILE),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _BARRED),
+    errno.EISDIR: "Name a file",
+    errno.ENOENT: "Check the name",
+}
 
 
 class InputError(Exception):
     """A fault in the user's files or settings. Commands print it without a traceback."""
+
+
+def explain_system_error(error: OSError) -> str:
+    if error.errno not in _FIXES:
+        return str(error)
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror}. {_FIXES[error.errno]}."
 
 
 def listing(lines: Sequence[str], most: int = 20) -> str:

@@ -10,6 +10,7 @@ from crack_mm.io.encoder import FILE, REPOSITORY, REVISION
 from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.synthetic.pavement import write_data_set
 from tests.runs import TINY, TINY_AIFT, forget_runners
+from tests.surveys import use_ink
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side instead.
 HUB = Path(os.environ.get("HF_HOME", Path.home() / ".cache/huggingface"), "hub")
@@ -92,3 +93,10 @@ def encoder(monkeypatch):
         pytest.skip("`crack-mm fetch` has not fetched the general model's encoder")
     monkeypatch.setattr("crack_mm.io.encoder._download", lambda again: Path(path))
     return Path(path)
+
+
+@pytest.fixture
+def survey(cli, monkeypatch):
+    """Runs `predict` into `out`, with a model that marks whatever is dark."""
+    use_ink(monkeypatch)
+    return lambda *arguments, **expected: cli("predict", *arguments, "--out=out", **expected)

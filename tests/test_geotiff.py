@@ -9,14 +9,15 @@ from rasterio import Affine, warp
 
 from crack_mm import Predictor
 from crack_mm.io import sources
-from crack_mm.io.images import read_photo
+from crack_mm.io.photos import Photo, read_photo
 from crack_mm.ops import bitmask
 from crack_mm.ops.counts import dilate
 from crack_mm.ops.tiles import blend_bands, cut_tiles
 from crack_mm.synthetic.pavement import cracked_pavement
 from tests.layouts import pair
 from tests.runs import read
-from tests.test_predict import finds, rows
+from tests.surveys import table
+from tests.test_predict import finds
 
 UTM = dict(crs="EPSG:32633", transform=Affine(0.002, 0, 500_000, 0, -0.002, 5_600_000))
 
@@ -43,6 +44,8 @@ def test_a_geotiff_keeps_its_place_and_has_no_crack_in_or_along_its_gaps(cli, ga
     photo, truth = cracked_pavement(np.random.default_rng(2), (1100, 333), cracks=1)
     y, x = np.indices(truth.shape)
     missing = (x + 8 * np.sin(y / 7) > 280) | (abs(y - 520 - 10 * np.sin(x / 9)) < 2)
+    if gaps == "nodata":  # A thin line of that value is a crack.
+        missing |= abs(y - 520 - 10 * np.sin(x / 9)) < 20
     photo = np.where(missing[..., None], 0, photo.clip(min=1))
     if gaps == "nodata":
         write("in/a.tif", photo, nodata=0, **UTM)
@@ -63,13 +66,13 @@ def test_a_geotiff_keeps_its_place_and_has_no_crack_in_or_along_its_gaps(cli, ga
     assert finds(found, truth & ~missing)
     assert (found & dilate(missing, 12) & ~dilate(truth, 8)).sum() == 0
     features = read("out/geojson/a.geojson")["features"]
-    assert [f["properties"]["length"] for f in features] == [float(r["length"]) for r in rows()]
+    assert [f["properties"]["length"] for f in features] == [float(r["length"]) for r in table()]
     line = np.array(features[0]["geometry"]["coordinates"][0])
     east, north = np.array(warp.transform("EPSG:4326", UTM["crs"], *line.T))
     column, row = ~UTM["transform"] * (east, north)
     assert dilate(found, 3)[row.astype(int).clip(0, 1099), column.astype(int).clip(0, 332)].all()
     cli("measure", "out/masks", "--json", "r.json")
-    assert [c["length"] for c in read("r.json")["cracks"]] == [float(r["length"]) for r in rows()]
+    assert [c["length"] for c in read("r.json")["cracks"]] == [float(r["length"]) for r in table()]
 
 
 @pytest.mark.parametrize(
@@ -99,9 +102,10 @@ def test_strips_of_a_large_tiff_equal_the_whole_photo(tmp_path, monkeypatch, sca
     monkeypatch.setattr(sources, "LARGE_PIXELS", 1000)
     monkeypatch.setattr(bitmask, "BAND_PIXELS", 1)
     source, predictor = sources.Source(path), Predictor("starter")
-    assert source.raster
-    assert (source.read(slice(100, 300)) == read_photo(path)[100:300]).all()
-    strips = np.concatenate(list(predictor.pipeline.bands(source.shape, source.read)))
+    photo = Photo.open(source)
+    assert source.in_strips
+    assert (photo.filled(slice(100, 300)) == read_photo(path)[100:300]).all()
+    strips = np.concatenate(list(predictor.pipeline.bands(source.shape, photo.filled)))
     np.testing.assert_allclose(strips, predictor(path), atol=1e-3)
 
 

@@ -14,6 +14,8 @@ from tests.layouts import SHAPE, assert_same, pair, save, save_json, save_pairs,
 BOX = [[14, 10], [28, 10], [28, 20], [14, 20]]
 IN_BOX = np.zeros(SHAPE, np.uint8)
 IN_BOX[10:20, 14:28] = 1
+WITH_OUTLINE = np.zeros(SHAPE, np.uint8)  # As LabelMe and Ultralytics draw it.
+WITH_OUTLINE[10:21, 14:29] = 1
 
 
 def photos(folder, *names):
@@ -126,8 +128,8 @@ def test_labelme(tmp_path, encoding):
         encoding=encoding,
     )
     labelme(tmp_path / "b.json")
-    expected = IN_BOX.copy()
-    expected[29:32], expected[:5] = 1, 255
+    expected = WITH_OUTLINE.copy()
+    expected[26:36], expected[:6] = 1, 255
     assert_same(targets(tmp_path), {"a": expected, "b": 0 * expected})
 
 
@@ -137,7 +139,7 @@ def test_classes_in_doubt_are_listed(tmp_path, other):
     labelme(tmp_path / "a.json", ("crack", "polygon", BOX), (other, "line", [[0, 0], [9, 9]]))
     with pytest.raises(InputError, match=f"'{other}'.*--crack NAME"):
         targets(tmp_path)
-    assert_same(targets(tmp_path, crack="crack"), {"a": IN_BOX})
+    assert_same(targets(tmp_path, crack="crack"), {"a": WITH_OUTLINE})
 
 
 def coco(path, files, annotations):
@@ -176,7 +178,7 @@ def yolo(root, text):
 
 def test_yolo(tmp_path):
     yolo(tmp_path, "\ufeff1 .25 .25 .5 .25 .5 .5 .25 .5\r\n\r\n0\t0 0 1 0 1 1 \r\n")
-    assert_same(targets(tmp_path), {"1.rf.a": IN_BOX, "2.rf.b": 0 * IN_BOX})
+    assert_same(targets(tmp_path), {"1.rf.a": WITH_OUTLINE, "2.rf.b": 0 * IN_BOX})
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from crack_mm.errors import InputError
-from crack_mm.io import images
+from crack_mm.io import pillow_files
 from crack_mm.io.files import output_names
-from crack_mm.io.images import read_photo, read_preview
+from crack_mm.io.photos import read_photo, read_preview
 from tests.layouts import SHAPE, pair, save
 
 PHOTO = pair()[0]
@@ -61,7 +61,7 @@ def test_heic_loads_with_the_extra_and_names_it_without(tmp_path, monkeypatch):
 
 
 def test_a_photo_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "MAX_PIXELS", 100)
+    monkeypatch.setattr(pillow_files, "MAX_PIXELS", 100)
     with pytest.raises(InputError, match="Cut it into smaller"):
         read_photo(save(tmp_path / "a.png", PHOTO))
 

@@ -60,8 +60,8 @@ def test_photos_that_overflow_the_cache_are_still_decoded_about_once(tmp_path, m
     pixels = SHAPE[0] * SHAPE[1]
     monkeypatch.setattr(cache, "CACHE_BYTES", 10 * pixels * cache.BYTES_PER_PIXEL)
     monkeypatch.setattr(crack, "PIXELS_PER_VISIT", pixels // 3)
-    decoded, read_photo = Counter(), loading.read_photo
-    monkeypatch.setattr(loading, "read_photo", lambda p: decoded.update([p]) or read_photo(p))
+    decoded, as_photo = Counter(), loading.as_photo
+    monkeypatch.setattr(loading, "as_photo", lambda p: decoded.update([p]) or as_photo(p))
     save_pairs(tmp_path / "images", tmp_path / "masks", map(str, range(40)))
     dataset = training_set(tmp_path, pipeline=[dict(type="LoadPhoto", cache=True)])
     order = list(PhotoWindowSampler(dataset, seed=0))

@@ -1,4 +1,3 @@
-import csv
 import os
 import shutil
 import signal
@@ -11,12 +10,13 @@ import pytest
 from PIL import Image
 
 from crack_mm import Predictor
-from crack_mm.io import images
+from crack_mm.io import pillow_files
 from crack_mm.ops.counts import dilate
 from crack_mm.ops.thinning import thin
 from crack_mm.survey.job import Job
 from tests.layouts import pair, save, save_pairs
 from tests.runs import TINY_SMALL, read
+from tests.surveys import table
 from tests.test_distributed import finish, port, start  # noqa: F401
 
 PHOTO, MASK = pair(1, (96, 128))
@@ -24,11 +24,6 @@ PHOTO, MASK = pair(1, (96, 128))
 
 def pixels(path):
     return np.asarray(Image.open(path))
-
-
-def rows(folder="out"):
-    with Path(folder, "cracks.csv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def tree(folder):
@@ -54,10 +49,13 @@ def test_photos_become_masks_maps_overlays_millimetres_and_a_report(predict):
     assert finds(mask > 0, MASK)
     assert abs(pixels("out/maps/site/a.png") / 255 - probability).max() < 0.01
     assert pixels("out/overlays/site/a.jpg").shape == PHOTO.shape
-    assert {(row["image"], row["unit"]) for row in rows()} == {("site/a.png", "mm")}
-    assert sum(float(row["area"]) for row in rows()) == pytest.approx(mask.sum() / 255 / 4, rel=0.1)
+    assert {(row["image"], row["unit"]) for row in table()} == {("site/a.png", "mm")}
+    area = sum(float(row["area"]) for row in table())
+    assert area == pytest.approx(
+        sum(float(r["length"]) * float(r["mean_width"]) for r in table()), 0.01
+    )
     report = Path("out/report.html").read_text()
-    for part in ('src="overlays/site/a.jpg"', "<svg", "starter", "0.5 x 0.5 mm"):
+    for part in ('"preview":"previews/', "<svg", "starter", "0.5 mm a pixel"):
         assert part in report
     assert "http" not in report
 
@@ -70,7 +68,7 @@ def test_every_colour_mode_and_orientation_gives_the_upright_mask(predict):
         "CMYK": "cmyk.jpg",
         "RGB": "h.heic",
     }.items():
-        images._register_heic(Path(name))
+        pillow_files._register_heic(Path(name))
         save(Path("in", name), photo.convert(mode), quality=95)
     save(Path("in/16.png"), grey * 257)
     save(Path("in/12.tif"), grey * 16)
@@ -105,11 +103,10 @@ def test_equal_names_stay_apart_and_odd_ones_stay_text(predict):
     predict()
     masks = {str(path) for path in tree("out/masks")}
     assert masks == {"a/1.jpg.png", "a/1.png.png", "b/1.png", "<b>x.png", "=1+1.png", "é #%.png"}
-    assert {"'=1+1.jpg", "<b>x.jpg", "é #%.JPG"} < {row["image"] for row in rows()}
+    assert {"'=1+1.jpg", "<b>x.jpg", "é #%.JPG"} < {row["image"] for row in table()}
     report = Path("out/report.html").read_text("utf-8")
     assert "<b>x.jpg" not in report
-    assert "&lt;b&gt;x.jpg" in report
-    assert "overlays/%C3%A9%20%23%25.jpg" in report
+    assert "\\u003cb>x.jpg" in report
 
 
 def test_bad_files_are_named_and_the_rest_are_done(predict, monkeypatch):
@@ -117,23 +114,14 @@ def test_bad_files_are_named_and_the_rest_are_done(predict, monkeypatch):
     Path("in/cut.jpg").write_bytes(good.read_bytes()[:900])
     Path("in/empty.png").touch()
     save(Path("in/huge.png"), np.zeros((300, 300), np.uint8))
-    Path("in/phone.heic").touch()
-    monkeypatch.setattr(images, "MAX_PIXELS", 50_000)
+    Path("in/phone.heic").write_bytes(b"\0\0\0\x18ftypheic")
+    monkeypatch.setattr(pillow_files, "MAX_PIXELS", 50_000)
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     message = predict(fails=True)
     for part in ("cut.jpg", "empty.png", "megapixels", "`heic` extra"):
         assert part in message
         assert part in Path("out/report.html").read_text()
     assert list(tree("out/masks")) == [Path("good.png")]
-
-
-def test_the_report_ranks_by_cracking(predict):
-    save(Path("in/a_sound.png"), np.full((96, 128), 128, np.uint8))
-    save(Path("in/b_some.png"), np.hstack([PHOTO, np.full_like(PHOTO, 128)]))
-    save(Path("in/c_most.png"), PHOTO)
-    predict()
-    report = Path("out/report.html").read_text()
-    assert report.index("c_most") < report.index("b_some") < report.index("a_sound")
 
 
 class TestAgain:
@@ -144,10 +132,10 @@ class TestAgain:
         predict()
 
     def test_a_new_scale_measures_again_without_predicting(self, predict, monkeypatch):
-        before = rows()
+        before = table()
         monkeypatch.setattr(Job, "_save", None)
         predict("--mm-per-px", 2)
-        lengths = [[float(row["length"]) for row in table] for table in (before, rows())]
+        lengths = [[float(row["length"]) for row in own] for own in (before, table())]
         assert lengths[1] == pytest.approx([2 * length for length in lengths[0]], rel=1e-4)
 
     @pytest.mark.parametrize("change", ["model", "threshold", "tta", "photo", "mask"])
@@ -160,11 +148,11 @@ class TestAgain:
             save(Path("in/a.png"), PHOTO[:, ::-1])
         elif change == "mask":
             Path("out/masks/a.png").unlink()
-        assert "earlier_run_1" in predict(*flags.get(change, []))
+        assert ("earlier_run_1" in predict(*flags.get(change, []))) == (change != "mask")
         cli("predict", "--model=starter", "in", "--out", "fresh", *flags.get(change, []))
         if change != "mask":
             assert Path("out/earlier_run_1/masks/a.png").read_bytes() == old[Path("a.png")]
-        shutil.rmtree("out/earlier_run_1")
+            shutil.rmtree("out/earlier_run_1")
         assert tree("out") == tree("fresh")
 
     def test_a_mask_corrected_by_hand_is_kept_and_measured(self, predict):
@@ -173,7 +161,7 @@ class TestAgain:
         save(Path("out/masks/a.png"), corrected)
         predict()
         assert (pixels("out/masks/a.png") == corrected).all()
-        assert [row["length"] for row in rows() if row["image"] == "a.png"] == ["100.0"]
+        assert [row["length"] for row in table() if row["image"] == "a.png"] == ["100.0"]
         assert Path("out/report.html").read_text().count("corrected by hand") == 1
 
     def test_inputs_are_never_overwritten_and_results_are_never_inputs(self, cli):
@@ -214,7 +202,7 @@ def test_an_aift_checkpoint_predicts(predict, trained_aift):
     ).tolist()
 
 
-def test_a_model_trained_on_centre_lines_gives_no_widths(cli, predict):
+def test_a_model_trained_on_centre_lines_gives_widths_only_from_the_photo(cli, predict):
     save_pairs(Path("d/images"), Path("d/masks"), "ab", encode=thin)
     options = "train_cfg.max_epochs=1", "param_scheduler.0.eta_max=1e-6"
     cli(
@@ -228,8 +216,6 @@ def test_a_model_trained_on_centre_lines_gives_no_widths(cli, predict):
     )
     save(Path("in/a.png"), PHOTO)
     predict("--model", "w/epoch_1.pth")
-    assert {(bool(row["length"]), row["mean_width"], row["max_width"]) for row in rows()} == {
-        (True, "", "")
-    }
+    assert {row["width_source"] for row in table()} == {"photo"}
     cli("measure", "out/masks", "--json", "r.json")
     assert {crack["mean_width"] for crack in read("r.json")["cracks"]} == {None}

@@ -93,7 +93,7 @@ def test_arrays_of_every_kind_equal_the_file(tmp_path):
     ):
         assert_same(predictor(same), expected, predictor)
     for bad in (np.zeros((3, 40, 56)), np.zeros((0, 4)), np.zeros(5), np.array([["a"]])):
-        with pytest.raises(InputError, match="is no photo"):
+        with pytest.raises(InputError, match="is not a photo"):
             predictor(bad)
 
 
@@ -116,7 +116,7 @@ def test_one_photo_gives_one_mask_alone_or_in_a_folder_and_with_any_cache(
     assert "earlier_run" in cli(
         "predict", "--model=starter", "in", "--out", "folder", "--backend", "torch"
     )
-    assert "<td>PyTorch, " in Path("folder/report.html").read_text()
+    assert "<dd>PyTorch, " in Path("folder/report.html").read_text()
 
 
 def test_a_graph_that_differs_is_said_once_and_not_traced_again(empty_cache, monkeypatch, capsys):

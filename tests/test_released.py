@@ -12,8 +12,11 @@ from mmseg.apis import inference_model, init_model
 
 from crack_mm import Predictor
 from crack_mm.inference.files import read_model
+from crack_mm.io.photos import read_photo
 from crack_mm.synthetic.pavement import write_data_set
+from tests.layouts import save
 from tests.runs import read
+from tests.surveys import lengths, table
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -85,3 +88,32 @@ def test_a_results_folder_keeps_its_corrected_mask(cli, unpack):
     with Path("results/cracks.csv").open(encoding="utf-8-sig") as file:
         assert [row["length"] for row in csv.DictReader(file)] == ["120.0"]
     assert "corrected by hand" in Path("results/report.html").read_text()
+
+
+def test_a_results_folder_is_reported_without_its_photos(cli, unpack):
+    unpack("0.2.0")
+    cli("report", "results", "r.geojson", "r.pdf")
+    (crack,) = (feature["properties"] for feature in read("r.geojson")["features"])
+    assert (crack["length"], crack["mean_width"], crack["width_source"]) == (60, 4, "mask")
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_a_correction_goes_to_its_photo_wherever_that_is_and_to_no_other(survey, unpack, is_same):
+    unpack("0.2.0")
+    Path("results").rename("out")
+    save(Path("moved/deck/photo.png"), read_photo(Path("photo.png"))[:: 1 if is_same else -1])
+    for _ in range(2):
+        survey("moved")
+        corrected = [row["image"] for row in table("images") if row["corrected"] == "True"]
+        assert corrected == ["deck/photo.png" if is_same else "photo.png"]
+        assert lengths(corrected[0]) == [60]
+
+
+def test_resuming_from_a_damaged_checkpoint_names_the_one_before(cli, unpack):
+    unpack("0.2.0")
+    write_data_set(Path("data"), dict(train=2, val=1), (64, 96))
+    Path("epoch_21.pth").write_bytes(Path("epoch_20.pth").read_bytes()[:999])
+    Path("last_checkpoint").write_text("epoch_21.pth")
+    options = "--cfg-options", "tta_model=None"
+    message = cli("train", "tiny.py", "--work-dir=.", "--resume", *options, fails=True)
+    assert "write epoch_20.pth in" in message

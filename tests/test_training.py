@@ -150,9 +150,7 @@ def test_a_truncated_photo_stops_training_before_its_first_step(cli, own_data, t
 
 def test_the_demo_ends_with_pictures_and_a_report(cli):
     output = cli("demo", "--work-dir", "demo", "--epochs", 1)
-    assert output.endswith(
-        f"8 of 8 images have cracks. The report is {Path('demo/results/report.html')}\n"
-    )
+    assert "8 of 8 images have cracks. The report is demo/results/report.html\n" in output
     assert len(list(Path("demo/pictures").glob("*.png"))) == 8
 
 

@@ -14,8 +14,8 @@ from crack_mm.catalog.own import find_own_data
 from crack_mm.errors import InputError, listing
 from crack_mm.io.drawings import Drawing, decide_classes
 from crack_mm.io.encoding import decide_encoding
-from crack_mm.io.images import read_preview
-from crack_mm.io.masks import MaskSurvey, survey_mask
+from crack_mm.io.mask_values import MaskSurvey, survey_mask
+from crack_mm.io.photos import read_preview
 from crack_mm.ops import CRACK
 from crack_mm.progress import map_files
 
@@ -64,7 +64,7 @@ class Audit:
     def _surveys(self) -> dict[Path, MaskSurvey]:
         """Every readable mask of every split, since one split may not show all the values."""
         masks = [e.label for e in self.catalog.examples if isinstance(e.label, Path)]
-        surveys, _ = map_files(survey_mask, masks, "Reading masks")
+        surveys, _ = map_files(survey_mask, masks, "Reading masks")  # `_check` names the rest.
         return {masks[index]: survey for index, survey in surveys.items()}
 
     @cached_property
@@ -72,9 +72,11 @@ class Audit:
         drawings = [e.label for e in self.catalog.examples if isinstance(e.label, Drawing)]
         crack, ignore = self.settings.crack, self.settings.ignore
         if drawings:
+            used = {shape.name for drawing in drawings for shape in drawing.shapes}
             names, width = self.catalog.class_names, self.settings.line_width
-            return LabelReader(classes=decide_classes(drawings, names, crack, ignore, width))
-        return LabelReader(encoding=decide_encoding(list(self._surveys.values()), crack, ignore))
+            return LabelReader(classes=decide_classes(used, names, crack, ignore, width))
+        surveys = list(self._surveys.values())
+        return LabelReader(encoding=decide_encoding(surveys, crack, ignore, self.catalog.legend))
 
     def split(self, name: str) -> SplitAudit:
         if name not in self.catalog.splits:
@@ -86,20 +88,31 @@ class Audit:
             self._splits[name] = self._audit(name, self.catalog.splits[name], self.reader)
         return self._splits[name]
 
+    def faults(self, name: str) -> dict[str, list[str]]:
+        """By kind, all that stops a run on this split. `check` and training share it."""
+        audit = self.split(name)
+        split, found = audit.split, len(audit.split.examples)
+        excused = self.settings.allow_partial and split.expected is not None
+        faults = dict(unreadable=audit.unreadable, mismatched=audit.mismatched)
+        faults["unpaired"] = [] if excused else split.unpaired
+        if split.expected and not (audit.is_whole or (found and excused)):
+            faults["incomplete"] = [
+                f"{name} has {found} pairs, not {split.expected}. Download it again, or add "
+                "--allow-partial to get results that are marked as partial."
+            ]
+        may_lack_cracks = self.settings.expects_no_cracks or self.catalog.may_lack_cracks
+        needs_cracks = name == "train" and not may_lack_cracks
+        has_cracks = any(item.crack_pixels for item in audit.checked)
+        if needs_cracks and not has_cracks and not any(faults.values()):
+            faults["empty"] = [f"No training label marks a crack ({self.reader})."]
+        return faults
+
     def sound_split(self, name: str) -> SplitAudit:
         """The split, or an error that names everything that is wrong with it."""
-        audit = self.split(name)
-        split, title = audit.split, f"The {name} split of {self.catalog.name} in {self.root}"
-        excused = self.settings.allow_partial and split.expected is not None
-        faults = [*audit.unreadable, *audit.mismatched, *([] if excused else split.unpaired)]
-        if faults:
+        if faults := [fault for kind in self.faults(name).values() for fault in kind]:
+            title = f"The {name} split of {self.catalog.name} in {self.root}"
             raise InputError(f"{title} cannot be used:\n{listing(faults)}")
-        if not split.examples or not (audit.is_whole or excused):
-            raise InputError(
-                f"{title} has {len(split.examples)} pairs, not {split.expected}. Download it "
-                "again, or add --allow-partial to get results that are marked as partial."
-            )
-        return audit
+        return self.split(name)
 
     def title(self, split: str, used: int) -> str:
         """The data set's name in results, which says so if `used` is not the whole split."""
@@ -123,19 +136,20 @@ class Audit:
         label = example.label
         if isinstance(label, Drawing) and label.shape not in (None, photo_shape):
             return _mismatch(example, label.shape or photo_shape, photo_shape)
-        if isinstance(label, Path) and label in self._surveys and not example.region:
-            survey = self._surveys[label]
-            values, counts = (np.array(list(v)) for v in (survey.counts, survey.counts.values()))
-            shape, crack = survey.shape, counts[reader.encoding.target(values) == CRACK].sum()
+        survey = None
+        if isinstance(label, Path):
+            survey = self._surveys.get(label) or survey_mask(label)
+        if survey and not example.region:
+            shape, crack = survey.shape, reader.encoding.crack_pixels(survey.counts)
         else:
             target = reader.target(example, photo_shape)
-            shape, crack = (target.shape[0], target.shape[1]), np.count_nonzero(target == CRACK)
+            shape, crack = (target.shape[0], target.shape[1]), int((target == CRACK).sum())
         same_aspect = shape[0] * photo_shape[1] == shape[1] * photo_shape[0]
         if shape != photo_shape and not (example.shrinks and same_aspect):
             return _mismatch(example, shape, photo_shape)
         grey = cv2.cvtColor(preview, cv2.COLOR_RGB2GRAY)
         thumbnail = cv2.resize(grey, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
-        return Checked(example, shape, int(crack), thumbnail)
+        return Checked(example, shape, crack, thumbnail)
 
 
 def _mismatch(example: Example, label: tuple[int, int], photo: tuple[int, int]) -> str:

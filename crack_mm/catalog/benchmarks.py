@@ -7,8 +7,9 @@ from pathlib import Path
 from crack_mm.catalog.examples import Catalog, Example, Split
 from crack_mm.catalog.pairing import pair_files
 from crack_mm.errors import InputError
-from crack_mm.io.files import fold, list_files
-from crack_mm.io.images import is_image
+from crack_mm.io.files import fold
+from crack_mm.io.formats import is_image
+from crack_mm.io.listing import list_files
 from crack_mm.io.masks import is_mask_file
 
 CENTRELINE_SETS = ("CrackTree260", "CrackLS315", "CRKWH100", "Stone331", "Cracktree200")

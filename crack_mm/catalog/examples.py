@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from crack_mm.errors import InputError
-from crack_mm.io.drawings import Drawing, ShapeClasses
+from crack_mm.io.drawings import LINE_WIDTH, Drawing, ShapeClasses
 from crack_mm.io.encoding import MaskEncoding
 from crack_mm.io.masks import brightness, read_mask_values
 from crack_mm.ops import IGNORE
@@ -53,11 +53,13 @@ class Split:
 
 @dataclass
 class Catalog:
-    """A data set's splits by name, and the class names that its annotation files declare."""
+    """A data set's splits by name, the classes that it declares, and what its mask values mean."""
 
     name: str
     splits: dict[str, Split]
     class_names: Sequence[str] = ()
+    legend: dict[int, str] = field(default_factory=dict)
+    may_lack_cracks: bool = False
 
     @property
     def examples(self) -> list[Example]:
@@ -72,8 +74,9 @@ class Settings:
     labels: str | None = None
     crack: Sequence[int | str] = ()
     ignore: Sequence[int | str] = ()
-    line_width: int = 3
+    line_width: int = LINE_WIDTH
     unlabelled_is_crack_free: bool = False
+    expects_no_cracks: bool = False
     holdout: float = 0.0
     holdout_seed: int = 0
     group: str | None = None

@@ -14,15 +14,32 @@ SPLITS = {
 LABEL_WORDS = {
     *("mask", "masks", "label", "labels", "lab", "gt", "groundtruth", "truth", "seg"),
     *("ann", "annotation", "annotations", "segmentation", "segmentationclass"),
+    "segmentationclasspng",
 }
 PHOTO_WORDS = {"image", "images", "img", "imgs", "photo", "photos", "jpegimages"}
 CRACK_FREE_FOLDER = "crack_free"
+# What CVAT, LabelMe and Supervisely export beside the masks: instances, and pictures to look at.
+SIDE_FOLDER = re.compile(r"segmentationobject\w*|\w*visualization|masks_(human|instances?)")
 
 
 def split_of(*paths: Path) -> str:
     """The split that the innermost telling folder names, in the first of `paths` that has one."""
-    words = (word for path in paths for word in reversed(folder_words(path)))
+    words = (word for path in paths for word in reversed(folder_words(_above_crack_free(path))))
     return next((s for word in words for s in SPLITS if SPLITS[s].fullmatch(word)), "train")
+
+
+def _above_crack_free(relative: Path) -> Path:
+    """Below such a folder, names are those of sites, unless one is nothing but a split's."""
+    kept: list[str] = []
+    for name in relative.parent.parts:
+        is_split = any(split.fullmatch(fold(name)) for split in SPLITS.values())
+        if is_split or not is_crack_free(Path(*kept, "file")):
+            kept.append(name)
+    return Path(*kept, relative.name)
+
+
+def in_side_folder(relative: Path) -> bool:
+    return any(SIDE_FOLDER.fullmatch(fold(name)) for name in relative.parent.parts)
 
 
 def is_crack_free(relative: Path) -> bool:

@@ -6,57 +6,48 @@ from functools import partial
 from pathlib import Path
 
 from crack_mm.catalog.examples import Catalog, Example, Settings, Split
-from crack_mm.catalog.naming import SPLITS, in_label_folder, is_crack_free, pick_masks, split_of
-from crack_mm.catalog.pairing import Files, pair_files
-from crack_mm.errors import InputError
-from crack_mm.io.annotations import read_coco, read_labelme, read_yolo, read_yolo_names
+from crack_mm.catalog.layout import Layout
+from crack_mm.catalog.naming import SPLITS, in_label_folder, is_crack_free, split_of
+from crack_mm.catalog.pairing import pair_files
+from crack_mm.catalog.reviewed import find_reviewed
+from crack_mm.errors import InputError, listing
+from crack_mm.io.annotations.coco import read_coco
+from crack_mm.io.annotations.labelme import read_labelme
+from crack_mm.io.annotations.unread import describe_unread
+from crack_mm.io.annotations.yolo import NAME_LISTS, read_yolo, read_yolo_names
 from crack_mm.io.drawings import Drawing
-from crack_mm.io.files import fold, folder_words, list_files, read_json
-from crack_mm.io.images import is_image
+from crack_mm.io.files import fold, folder_words, read_json
+from crack_mm.io.listing import RUN_FILE
 
 
 def find_own_data(root: Path, settings: Settings) -> Catalog:
     """The catalog of a folder of photos with masks, or LabelMe, COCO or YOLO annotations."""
     if not root.is_dir():
         raise InputError(f"There is no folder {root.absolute()}. Name yours with --data-root.")
-    folder = _Folder(root, settings)
+    if (root / RUN_FILE).is_file() and not (settings.images or settings.labels):
+        return find_reviewed(root)
+    layout = Layout(root, settings)
+    folder = _Folder(layout, settings)
     kinds = folder.label_kinds()
     if len(kinds) != 1:
         found = f"labels of several kinds ({', '.join(kinds)})" if kinds else "no labels"
+        unread = [folder.broken_json.get(path) or describe_unread(path) for path in layout.files]
+        hints = listing([hint for hint in unread if hint and not kinds], 5)
         raise InputError(
-            f"Found {len(folder.photos)} photos and {found} in {root}. Use the folders images/ "
-            "and masks/, or name yours with --images and --masks."
-            + "".join(f"\n{message}" for message in folder.broken_json.values())
+            f"Found {len(layout.photos)} photos and {found} in {root}. Use the folders images/ "
+            f"and masks/, or name yours with --images and --masks.\n{hints}".strip()
         )
     kinds.popitem()[1]()
     splits = {name: folder.splits[name] for name in SPLITS if name in folder.splits}
-    return Catalog(root.resolve().name, splits, folder.class_names)
-
-
-def _files(path: Path) -> Files:
-    if path.is_file():
-        return {path: Path(path.name)}
-    return {file: file.relative_to(path) for file in list_files(path)}
+    return Catalog(root.resolve().name, splits, folder.class_names, layout.legend())
 
 
 class _Folder:
-    """Sorts a folder's files into photos and labels, and then fills `splits`."""
+    """Reads the labels of a layout, and fills `splits`."""
 
-    def __init__(self, root: Path, settings: Settings) -> None:
-        photo_root, label_root = (
-            root / (name or "") for name in (settings.images, settings.labels)
-        )
-        self.root = root
-        self.settings = settings
-        self.files = _files(label_root)
-        images = {path: relative for path, relative in self.files.items() if is_image(path)}
-        all_are_masks = not photo_root.resolve().is_relative_to(label_root.resolve())
-        self.masks = images if settings.labels and all_are_masks else pick_masks(images)
-        self.photos = {
-            path: relative
-            for path, relative in _files(photo_root).items()
-            if is_image(path) and path not in self.masks
-        }
+    def __init__(self, layout: Layout, settings: Settings) -> None:
+        self.layout, self.settings = layout, settings
+        self.files, self.photos, self.masks = layout.files, layout.photos, layout.masks
         self.splits: dict[str, Split] = defaultdict(Split)
         self.class_names: list[str] = []
         self.broken_json: dict[Path, str] = {}
@@ -68,7 +59,7 @@ class _Folder:
         yolo = [
             path
             for path in self._with_suffix(".txt")
-            if path.name != "classes.txt"
+            if path.name not in NAME_LISTS
             and (fold(path.stem) in stems or (in_label_folder(self.files[path]) and not self.masks))
         ]
         broken = [path for path in self.broken_json if fold(path.stem) in stems]
@@ -82,8 +73,11 @@ class _Folder:
             k: read for k, (files, read) in kinds.items() if files
         }
         if not found and self.photos and self.settings.unlabelled_is_crack_free:
-            return {"none": partial(self._add_unlabelled, list(self.photos))}
+            return {"none": self._add_all_to_training}
         return found
+
+    def _add_all_to_training(self) -> None:
+        self.splits["train"].examples += [Example(photo, None) for photo in self.photos]
 
     def _with_suffix(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]
@@ -109,8 +103,8 @@ class _Folder:
         self._pair([*contents, *broken], read)
 
     def _read_yolo(self, labels: list[Path]) -> None:
-        beside = sorted(self.root.glob("*.y*ml"))
-        lists = [path for path in self._with_suffix(".txt") if path.name == "classes.txt"]
+        beside = sorted(self.layout.root.glob("*.y*ml"))
+        lists = [path for path in self.files if path.name in NAME_LISTS]
         found = map(read_yolo_names, [*beside, *self._with_suffix(".yaml", ".yml"), *lists])
         names = next(filter(None, found), {})
         self.class_names = list(names.values())
@@ -119,7 +113,8 @@ class _Folder:
     def _pair(self, labels: list[Path], read: Callable[[Path], Path | Drawing]) -> None:
         pairing = pair_files(self.photos, {path: self.files[path] for path in labels})
         for photo, label in pairing.pairs.items():
-            split = self.splits[split_of(self.photos[photo], self.files[label])]
+            listed = self.layout.listed_split(photo)
+            split = self.splits[listed or split_of(self.photos[photo], self.files[label])]
             try:
                 split.examples.append(Example(photo, read(label)))
             except InputError as error:

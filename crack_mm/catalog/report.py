@@ -8,7 +8,7 @@ from crack_mm.catalog.audit import Audit, SplitAudit
 from crack_mm.catalog.repeats import find_repeats
 from crack_mm.errors import listing
 
-FAULTS = ("unpaired", "mismatched", "unreadable", "incomplete")
+FAULTS = ("unpaired", "mismatched", "unreadable", "incomplete", "empty")
 
 
 def build_report(audit: Audit) -> dict[str, Any]:
@@ -27,6 +27,7 @@ def build_report(audit: Audit) -> dict[str, Any]:
             for split in splits
             if not split.is_whole
         ],
+        "empty": [fault for split in splits for fault in audit.faults(split.name).get("empty", [])],
         "repeats": [repeat for pair in combinations(splits, 2) for repeat in _repeats(*pair)],
     }
 

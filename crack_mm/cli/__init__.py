@@ -2,17 +2,21 @@
 
 import argparse
 import gc
+import io
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from crack_mm.errors import InputError
+from crack_mm.errors import InputError, explain_system_error
 
 COMMANDS = {
     "demo": "Generate pavement, train on it, test, and draw the results.",
     "predict": "Find and measure the cracks in photos, and write a report.",
+    "review": "Confirm, reject and draw cracks in a browser.",
+    "report": "Write a survey as PDF, one HTML file, DXF or GeoJSON.",
+    "marker": "Write a marker to print, which gives photos their scale.",
     "measure": "Measure the cracks in masks.",
     "check": "Show how a data folder is read, and what is wrong with it.",
     "train": "Train a config.",
@@ -32,6 +36,8 @@ def run_process(*first: str) -> NoReturn:
     garbage, on the way and again at exit, would take a quarter of a short command's time.
     """
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = main([*first, *sys.argv[1:]])
     gc.freeze()
     sys.exit(status)
@@ -53,8 +59,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _explain(error: Exception) -> str:
-    if isinstance(error, InputError | OSError):
+    if isinstance(error, InputError):
         return str(error)
+    if isinstance(error, OSError):
+        return explain_system_error(error)
     if isinstance(error, ImportError) and "libGL" in str(error):
         return (
             "This build of OpenCV needs libGL, which is missing. Run:\n"

@@ -8,15 +8,17 @@ import numpy as np
 from crack_mm.catalog.audit import Audit, Checked
 from crack_mm.catalog.benchmarks import BENCHMARKS, recognise_benchmark
 from crack_mm.catalog.examples import Settings
-from crack_mm.catalog.report import FAULTS, build_report, describe_report
+from crack_mm.catalog.report import build_report, describe_report
 from crack_mm.cli.options import add_data_flags, data_settings
 from crack_mm.engine.config import data_set_key
 from crack_mm.errors import InputError
 from crack_mm.io.files import write_json
-from crack_mm.io.images import read_preview, write_image
+from crack_mm.io.images import write_image
+from crack_mm.io.photos import read_preview
 from crack_mm.progress import map_all_files
 from crack_mm.report.overlays import contact_sheet, label_tile
 
+SHEET = Path("work_dirs/check.png")
 TILES = 24
 TILE_SIDE = 320
 _BY_KEY = {data_set_key(name): name for name in BENCHMARKS} | {"custom": None}
@@ -32,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--sheet",
         type=Path,
-        default=Path("work_dirs/check.png"),
+        default=SHEET,
         metavar="FILE",
         help="the contact sheet (default: %(default)s)",
     )
@@ -51,12 +53,12 @@ def run(args: Namespace) -> None:
     report = build_report(audit)
     print(describe_report(report))
     if args.json:
-        write_json(args.json, report)
+        write_json(args.json, report, keep_earlier=True)
     if report["pairs"]:
-        write_image(args.sheet, _draw_sheet(audit))
+        write_image(args.sheet, _draw_sheet(audit), keep_earlier=args.sheet != SHEET)
         print(f"Labels drawn over their photos: {args.sheet}")
-    excused = ("unpaired", "incomplete") if args.allow_partial and benchmark else ()
-    if faults := sum(len(report[kind]) for kind in FAULTS if kind not in excused):
+    by_kind = (audit.faults(split).values() for split in audit.catalog.splits)
+    if faults := sum(len(kind) for kinds in by_kind for kind in kinds):
         hint = f" If this is not {benchmark}, add --dataset custom." if benchmark else ""
         raise InputError(f"{faults} of the findings above would stop training or testing.{hint}")
 

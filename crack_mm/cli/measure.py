@@ -2,21 +2,33 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 from crack_mm.cli.measure_flags import add_measure_flags, measuring
 from crack_mm.errors import InputError, listing
 from crack_mm.io.files import write_json
-from crack_mm.measurement.cracks import WIDTHS
-from crack_mm.report.table import write_table
-from crack_mm.survey.folder import find_items
+from crack_mm.measurement.classes import WidthClasses
+from crack_mm.measurement.crack import Crack
+from crack_mm.report.summary import has_width
+from crack_mm.report.table import write_cracks
+from crack_mm.report.wording import describe_scales, format_width
+from crack_mm.survey.inputs import find_inputs
 from crack_mm.survey.masks import measure_masks
 
-PRINTED = 20
+MASK_WIDTHS = (
+    "The widths are the mask's, which are too large for fine cracks. Add --photos to read them "
+    "from the photos."
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("masks", type=Path, nargs="+", metavar="MASK", help="masks or folders")
+    parser.add_argument(
+        "--photos",
+        type=Path,
+        action="append",
+        metavar="PATH",
+        help="the masks' photo or folder of photos, from which the widths are read",
+    )
     add_measure_flags(parser)
     parser.add_argument("--crack", action="append", metavar="VALUE", help="the crack's mask value")
     parser.add_argument("--no-widths", action="store_true", help="the masks are only centre lines")
@@ -25,31 +37,41 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    items = find_items(args.masks)
+    masks, photos = find_inputs(args.masks), args.photos and find_inputs(args.photos)
     for target in filter(None, (args.json, args.csv)):
-        if target.exists() and any(target.samefile(item.path) for item in items):
+        if target.exists() and any(target.samefile(item.path) for item in masks.items):
             raise InputError(f"{target} is one of the masks. Write the results elsewhere.")
-    unit, found, failures = measure_masks(
-        items, measuring(args), args.crack or (), not args.no_widths
+    found = measure_masks(
+        masks, photos, measuring(args), args.scales, args.crack or (), not args.no_widths
     )
-    cracks = [dict(image=image, **crack) for image, own in found.items() for crack in own]
-    length = sum(crack["length"] for crack in cracks)
-    print(f"{len(cracks)} cracks in {len(found)} masks, {length:,.1f} {unit} in all.")
+    classes = WidthClasses.for_scales(args.width_classes, found.scales)
+    cracks = classes.sort(found.cracks)
+    units = sorted({scale.unit for scale in found.scales}) or ["px"]
+
+    lengths = (f"{sum(c.length for c in cracks if c.unit == unit):,.1f} {unit}" for unit in units)
+    print(f"{len(cracks)} cracks in {len(found.scales)} masks, {' and '.join(lengths)} in all.")
     if cracks:
-        print(listing([_describe(c) for c in sorted(cracks, key=lambda c: -c["length"])], PRINTED))
+        print(listing(list(map(_describe, sorted(cracks, key=lambda c: (c.unit, -c.length))))))
+    notes = [f"In the masks, {found.encoding}.", classes.advice(found.scales)]
+    notes += [f"Scale: {line}" for line in describe_scales(found.scales)]
+    notes += [MASK_WIDTHS] * any(crack.width_source == "mask" for crack in cracks)
+    print(
+        "\n".join(filter(None, [*notes, listing(masks.notes + (photos.notes if photos else []))]))
+    )
+
     if args.json:
-        write_json(args.json, dict(unit=unit, cracks=cracks, failed=failures))
+        figures = [crack.figures for crack in cracks]
+        content = dict(unit=" and ".join(units), cracks=figures, failed=found.failures)
+        write_json(args.json, content, keep_earlier=True)
     if args.csv:
-        with write_table(args.csv) as add_rows:
-            for image, own in found.items():
-                add_rows(image, own)
-    if failures:
-        raise InputError(f"{len(failures)} of {len(items)} failed:\n{listing(failures)}")
+        write_cracks(args.csv, cracks, keep_earlier=True)
+    if failures := found.failures:
+        count = len(failures) + len(found.scales)
+        raise InputError(f"{len(failures)} of {count} failed:\n{listing(failures)}")
 
 
-def _describe(crack: dict[str, Any]) -> str:
-    text = f"{crack['image']}, crack {crack['crack']}: {crack['length']:,.1f} {crack['unit']} long"
-    if crack["mean_width"] is None:
-        return text
-    mean, _, most = (crack[name] for name in WIDTHS)
-    return f"{text}, {mean:.3g} wide (at most {most:.3g}){', unresolved' * crack['unresolved']}"
+def _describe(crack: Crack) -> str:
+    text = f"{crack.image}, crack {crack.crack}: {crack.length:,.1f} {crack.unit} long"
+    if has_width(crack):
+        return f"{text}, {format_width(crack, 'mean_width')} wide (at most {crack.max_width:g})"
+    return f"{text}, width unresolved" if crack.unresolved else text

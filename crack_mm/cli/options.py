@@ -31,11 +31,10 @@ def add_label_flags(parser: ArgumentParser) -> None:
 
 
 def add_data_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--images", type=_absolute, metavar="DIR", help="the folder of photos")
+    parser.add_argument("--images", metavar="DIR", help="the folder of photos, below the data root")
     parser.add_argument(
         "--masks",
         dest="labels",
-        type=_absolute,
         metavar="DIR",
         help="the folder of masks or annotations, or a COCO file",
     )
@@ -62,9 +61,18 @@ def data_settings(args: Namespace) -> dict[str, Any]:
     """The data flags that were given."""
     given = {flag: getattr(args, flag, None) for flag in _DATA_FLAGS}
     settings = {flag: value for flag, value in given.items() if value is not None}
-    if "images" in settings and "labels" in settings:
-        settings.setdefault("data_root", str(Path(args.images).parent))
+    for name in {"images", "labels"} & settings.keys():
+        settings[name] = _below_root_or_here(settings[name], settings.get("data_root"))
+    if "labels" in settings and Path(settings.get("images", "")).is_absolute():
+        settings.setdefault("data_root", str(Path(settings["images"]).parent))
     return settings
+
+
+def _below_root_or_here(name: str, root: str | None) -> str:
+    """A name that is left relative is looked for below the config's `data_root`."""
+    path = Path(name).expanduser()
+    is_below_root = root is not None and Path(root, path).exists()
+    return str(path) if is_below_root or not path.exists() else _absolute(name)
 
 
 def config_options(args: Namespace, flags: dict[str, Any] | None = None) -> dict[str, Any]:

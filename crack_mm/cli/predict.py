@@ -1,7 +1,9 @@
 """`crack-mm predict`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from crack_mm.cli.measure_flags import add_measure_flags, measuring
 from crack_mm.cli.runtime_flags import add_backend_flag, add_device_flag, add_encoder_flag
@@ -39,25 +41,23 @@ def run(args: Namespace) -> None:
     if not 0 <= args.min_confidence < 1:
         raise InputError(f"--min-confidence is {args.min_confidence}. Set it from 0 to under 1.")
 
-    from crack_mm.survey.predicting import predict
+    from crack_mm.report import wording
+    from crack_mm.survey.predicting import Request, predict
 
-    names = (
-        "model",
-        "device",
-        "backend",
-        "tta",
-        "threshold",
-        "save_maps",
-        "min_confidence",
-        "encoder",
-    )
-    options = {name: getattr(args, name) for name in names}
-    summary = predict(args.inputs, args.out, measuring(args), **options)
+    flags: dict[str, Any] = vars(args) | dict(measuring=measuring(args))
+    summary = predict(Request(**{flag.name: flags[flag.name] for flag in fields(Request)}))
     if summary is None:
         return
-    done, failures = len(summary.images), list(summary.failures.values())
-    print(
-        f"{summary.cracked} of {done} images have cracks. The report is {args.out / 'report.html'}"
-    )
-    if failures:
+    done, cracked = len(summary.rows), sum(bool(row.cracks) for row in summary.rows)
+    corrected = sum(row.record.is_corrected for row in summary.rows)
+    print(f"{cracked} of {done} images have cracks. The report is {args.out / 'report.html'}")
+    if corrected:
+        print(f"{corrected} have corrections, which are in force.")
+    for line in wording.describe_scales([row.record.scale for row in summary.rows]):
+        print(f"Scale: {line}")
+    for line in wording.cautions(summary):
+        print(line)
+    if summary.run.notes:
+        print(f"Notes, which are in the report too:\n{listing(summary.run.notes)}")
+    if failures := list(summary.run.failures.values()):
         raise InputError(f"{len(failures)} of {done + len(failures)} failed:\n{listing(failures)}")

@@ -61,7 +61,7 @@ def run(args: Namespace) -> None:
     print("Worst images, by F1 at the ODS threshold:")
     print(listing([f"{f1:.4f}  {name}" for f1, name in ranked[:WORST]]))
     if args.json:
-        write_json(args.json, result)
+        write_json(args.json, result, keep_earlier=True)
     if args.plot:
         from crack_mm.evaluation.plots import plot_precision_recall
 

@@ -36,6 +36,6 @@ def run(args: Namespace) -> None:
         else results_table(results, args.scores)
     )
     if args.out:
-        write_text(args.out, FORMATS[kind](table))
+        write_text(args.out, FORMATS[kind](table), keep_earlier=True)
     else:
         print(FORMATS[kind](table), end="")

@@ -97,12 +97,6 @@ class CrackDataset(BaseDataset):
 
     def load_data_list(self) -> list[dict]:
         checked = self.audit.sound_split(self.split).checked
-        needs_cracks = not (self.test_mode or isinstance(self, CrackFreeDataset))
-        if needs_cracks and not any(item.crack_pixels for item in checked):
-            raise InputError(
-                f"No training label in {self.data_root} marks a crack ({self.audit.reader}). "
-                "`crack-mm check` shows how the labels are read."
-            )
         return [info for item in checked for info in self._entries(item)]
 
     def get_data_info(self, idx: int) -> dict:
@@ -116,6 +110,7 @@ class CrackDataset(BaseDataset):
             example=item.example,
             label_reader=self.audit.reader,
             ori_shape=item.shape,
+            ignore_gaps=not self.test_mode,
         )
         if not self.enumerate_d4:
             return [info]
@@ -139,7 +134,8 @@ class CrackFreeDataset(CrackDataset):
     """A folder of photos that show no crack, and so need no labels."""
 
     def __init__(self, data_root: str | None = None, **settings: Any) -> None:
-        super().__init__(data_root or "data/crack_free", **settings, unlabelled_is_crack_free=True)
+        settings |= dict(unlabelled_is_crack_free=True, expects_no_cracks=True)
+        super().__init__(data_root or "data/crack_free", **settings)
         if benchmark := recognise_benchmark(self.audit.root):
             raise InputError(
                 f"{self.audit.root} holds {benchmark}, with cracks, labels and test photos. To "

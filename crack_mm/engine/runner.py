@@ -19,7 +19,7 @@ from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
 from crack_mm.inference.files import add_encoder, check_weights, read_model
 from crack_mm.inference.migration import THRESHOLD_WEIGHT
-from crack_mm.io.work_dir import record_config
+from crack_mm.io.work_dir import cannot_resume, record_config
 from crack_mm.models.losses.direction import check_losses
 
 
@@ -79,12 +79,15 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
 
     def load_checkpoint(self, filename: str, map_location: str = "cpu", **_: Any) -> dict:
         path, model = Path(filename).expanduser(), bare_model(self.model)
-        checkpoint, self.loaded_card = read_model(path)
+        resumes = self.cfg.get("resume")
+        try:
+            checkpoint, self.loaded_card = read_model(path)
+        except InputError as error:
+            raise (cannot_resume(path) if resumes and path.is_file() else error) from error
         if self.loaded_card.lacks_encoder:
             named = self.cfg.model.get("backbone", {}).get("pretrained")
             add_encoder(checkpoint["state_dict"], model, named if isinstance(named, str) else None)
         check_weights(checkpoint["state_dict"], model, path)
-        resumes = self.cfg.get("resume")
         if resumes:  # The log's history holds objects, so this is the stock unpickling.
             checkpoint = CheckpointLoader.load_checkpoint(str(path), map_location)
             checkpoint["state_dict"].pop(THRESHOLD_WEIGHT, None)

@@ -34,7 +34,7 @@ def evaluate(config: Path, flags: Flags, json_file: Path | None = None) -> dict[
         if runner.rank == 0 and "ODS" in result:
             print(f"{result['dataset']}, {result['split']}: {describe_scores(result)}")
         if runner.rank == 0 and json_file:
-            write_json(json_file, result)
+            write_json(json_file, result, keep_earlier=True)
     return result
 
 

@@ -1,18 +1,22 @@
 """What `--out` and `--show-dir` write."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from mmengine.dist import barrier, is_main_process
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
 
 from crack_mm.errors import InputError
-from crack_mm.io.files import output_names
-from crack_mm.io.images import read_photo, write_image
+from crack_mm.io.files import output_names, shelve
+from crack_mm.io.images import write_image
+from crack_mm.io.listing import results_folder_of
 from crack_mm.io.maps import write_map
+from crack_mm.io.photos import read_photo
 from crack_mm.ops.predictions import crack_probability
 from crack_mm.report.overlays import comparison
 
@@ -42,10 +46,24 @@ class SaveResultsHook(Hook):
         if hasattr(dataset, "audit"):
             inputs += [path for example in dataset.audit.catalog.examples for path in example.files]
         self._refuse_input_folders({path.parent for path in inputs})
+        if is_main_process():
+            self._set_earlier_files_aside(runner)
+        barrier()
+
+    def _set_earlier_files_aside(self, runner: Runner) -> None:
+        targets: dict[Path, list[Path]] = defaultdict(list)
+        for kind, folder in self.folders.items():
+            root = folder if kind == "pictures" else folder.parent
+            targets[root] += [folder / name for name in self._names.values()]
+        for root, paths in targets.items():
+            if shelf := shelve(root, paths):
+                runner.logger.info(f"The files of an earlier run were moved to {shelf}.")
 
     def _refuse_input_folders(self, folders: set[Path]) -> None:
         taken = {folder.resolve() for folder in folders}
         for folder in self.folders.values():
+            if results := results_folder_of(folder):
+                raise InputError(f"{results} holds the results of `predict`. Write elsewhere.")
             for target in {folder / name.parent for name in self._names.values()}:
                 if target.resolve() in taken:
                     raise InputError(f"{target} holds the data set's own files. Write elsewhere.")

@@ -31,5 +31,5 @@ def plot_precision_recall(result: dict[str, Any], path: Path) -> None:
     axes.set(xlabel="Recall", ylabel="Precision", aspect="equal")
     axes.set_title(f"{result['model']}\n{describe_protocol(result)}", parse_math=False)
     axes.legend(loc="lower left")
-    with atomic_path(path) as partial:
+    with atomic_path(path, keep_earlier=True) as partial:
         figure.savefig(partial, dpi=150)

@@ -14,9 +14,11 @@ from crack_mm.catalog.pairing import pair_files
 from crack_mm.errors import InputError, listing
 from crack_mm.evaluation.scorer import ImageCounts, Scorer
 from crack_mm.io.encoding import decide_encoding
-from crack_mm.io.files import list_files, output_names
+from crack_mm.io.files import output_names
+from crack_mm.io.listing import list_files
 from crack_mm.io.maps import is_map_file, read_map
-from crack_mm.io.masks import is_mask_file, survey_mask
+from crack_mm.io.mask_values import survey_mask
+from crack_mm.io.masks import is_mask_file
 from crack_mm.ops.counts import to_levels
 from crack_mm.progress import map_all_files
 
@@ -33,12 +35,14 @@ def labels_in_folder(folder: Path, settings: Settings) -> dict[Path, Label]:
     masks = list(filter(is_mask_file, list_files(folder)))
     surveys = map_all_files(survey_mask, masks, "Reading labels")
     encoding = decide_encoding(surveys, settings.crack, settings.ignore)
+    print(f"In the labels, {encoding}.")
     return {path: Label(path.relative_to(folder), partial(encoding.read, path)) for path in masks}
 
 
 def labels_in_split(audit: Audit, split: str) -> dict[Path, Label]:
     """The targets that testing uses, under the names that `--out` gives to its maps."""
     checked = audit.sound_split(split).checked
+    print(f"In the labels, {audit.reader}.")
     names = output_names([item.example.photo for item in checked])
     return {
         item.example.photo: Label(name, partial(audit.reader.target, item.example, item.shape))

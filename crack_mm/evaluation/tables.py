@@ -11,7 +11,8 @@ from typing import Any
 
 from crack_mm.errors import InputError
 from crack_mm.evaluation.scorer import describe_protocol
-from crack_mm.io.files import list_files, read_json
+from crack_mm.io.files import read_json
+from crack_mm.io.listing import list_files
 
 USUAL_SCORES = ("ODS", "OIS", "cODS", "AIU", "clIoU", "F1")
 SCORES = (*USUAL_SCORES, "precision", "recall", "IoU")

@@ -40,7 +40,7 @@ def export(
             raise InputError(f"--without-encoder is for the general model as {MODEL_SUFFIX}.")
         card = replace(card, lacks_encoder=True)
     expected = _plain_answer(deepcopy(segmentor))
-    with atomic_path(target) as partial:
+    with atomic_path(target, keep_earlier=True) as partial:
         if target.suffix == MODEL_SUFFIX:
             weights = {
                 name: values.clone(memory_format=torch.contiguous_format)

@@ -1,7 +1,8 @@
 """The public way to predict."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -11,14 +12,18 @@ from crack_mm.devices import choose_device
 from crack_mm.errors import InputError
 from crack_mm.inference.backends import Runtime
 from crack_mm.inference.card import ModelCard
+from crack_mm.inference.finding import Finding
 from crack_mm.inference.pipeline import Pipeline
 from crack_mm.io.encoder import find_encoder
 from crack_mm.io.files import file_digest
-from crack_mm.io.images import as_photo
+from crack_mm.io.photos import AnyPhoto, Photo, as_photo, open_photo
 from crack_mm.io.shipped import resolve_model
+from crack_mm.measurement.assembly import MIN_CONFIDENCE, Assembler
+from crack_mm.measurement.cracks import MIN_LENGTH, measure_cracks
+from crack_mm.measurement.measuring import Measuring, Scene
+from crack_mm.measurement.public import finish_cracks
+from crack_mm.measurement.scale import PixelSize, Scale
 from crack_mm.progress import map_ahead
-
-Image = str | os.PathLike | np.ndarray
 
 
 class Predictor:
@@ -76,12 +81,52 @@ class Predictor:
         """The runtime and the precision that are in use."""
         return self.pipeline.backend.name
 
-    def __call__(self, image: Image) -> np.ndarray:
+    def __call__(self, image: AnyPhoto) -> np.ndarray:
         """(H, W) float32 probabilities of a file, or of an array: grey, RGB or RGBA."""
-        return next(self.pipeline.maps([as_photo(image)]))
+        photo = as_photo(image)
+        return _without_gaps(next(self.pipeline.maps([photo.filled()])), photo)
 
-    def map(self, images: Iterable[Image]) -> Iterator[np.ndarray]:
+    def map(self, images: Iterable[AnyPhoto]) -> Iterator[np.ndarray]:
         """The probabilities of each image in turn. Decoding and predicting run ahead."""
         if isinstance(images, str | os.PathLike):
             raise InputError(f"Predictor.map takes several images. Call the Predictor on {images}.")
-        return self.pipeline.maps(map_ahead(as_photo, images))
+        waiting: deque[Photo] = deque()
+
+        def shown() -> Iterator[np.ndarray]:
+            for photo in map_ahead(as_photo, images):
+                waiting.append(photo)
+                yield photo.filled()
+
+        return (_without_gaps(found, waiting.popleft()) for found in self.pipeline.maps(shown()))
+
+    def find(
+        self,
+        image: AnyPhoto,
+        mm_per_px: float | PixelSize | None = None,
+        *,
+        marker_mm: float | None = None,
+        width_classes: Sequence[float] = (),
+        min_length: float = MIN_LENGTH,
+        min_confidence: float = MIN_CONFIDENCE,
+    ) -> Finding:
+        """The cracks of one photo. The settings are the flags of `crack-mm predict`."""
+        measuring = Measuring(Scale.given(mm_per_px), marker_mm, min_length)
+        photo, georeference = open_photo(image)
+        scene = Scene.of(photo, bool(marker_mm))
+        assembler = Assembler(photo.shape, self.threshold)
+        bands = self.pipeline.bands(photo.shape, scene.shown.filled)
+        probability = np.concatenate(list(scene.assemble(bands, assembler)))
+        found = assembler.finish(min_confidence)
+        scale = measuring.scale(georeference, photo.shape, scene.markers)
+        cracks = measure_cracks(
+            found.mask, scale, photo.filled, min_length=min_length, ratings=found.ratings
+        )
+        cracks = finish_cracks(cracks, scale, width_classes, image)
+        return Finding(cracks, found.mask[:], probability, scale, photo)
+
+
+def _without_gaps(probability: np.ndarray, photo: Photo) -> np.ndarray:
+    gaps = photo.gaps()
+    if gaps is not None:
+        probability[gaps] = 0
+    return probability

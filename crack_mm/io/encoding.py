@@ -1,25 +1,28 @@
 """Deciding, once for a data set, which mask values are crack."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from crack_mm.errors import InputError
-from crack_mm.io.masks import (
-    MaskSurvey,
-    brightness,
-    format_value,
-    parse_value,
-    read_mask_values,
-)
-from crack_mm.ops import IGNORE
+from crack_mm.errors import InputError, listing
+from crack_mm.io.drawings import class_key, decide_classes
+from crack_mm.io.mask_values import MaskSurvey
+from crack_mm.io.masks import brightness, format_value, parse_value, read_mask_values
+from crack_mm.ops import CRACK, IGNORE
 
 VOC_VOID = parse_value("#e0e0c0")  # What index 255 looks like in a PASCAL VOC palette.
 MIN_CONTRAST = 32  # Below this, values are class numbers and not shades.
 MIN_FLAT_PIXELS = 50  # In one mask, of a shade that is really a class.
+# As a share of all pixels, by whether they keep off the border. More may be a dark background.
+MOST_DARK_CRACK = {False: 0.2, True: 0.35}
+MOST_CRACK = 0.6  # As a share of one mask. One with more may be inverted.
+_NAME_IT = (
+    "Name the crack's value with `--crack VALUE`, or `dataset_settings = dict(crack=[VALUE])` in "
+    "the config."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,10 @@ class MaskEncoding:
     def read(self, path: Path) -> np.ndarray:
         return self.target(read_mask_values(path))
 
+    def crack_pixels(self, counts: Counter[int]) -> int:
+        is_crack = self.target(np.array(list(counts), int)) == CRACK
+        return int(np.array(list(counts.values()), int)[is_crack].sum())
+
     def __str__(self) -> str:
         if self.cut is not None:
             crack = f"brightness {'up to' if self.dark_cracks else 'above'} {self.cut:g}"
@@ -53,12 +60,66 @@ class MaskEncoding:
 
 
 def decide_encoding(
-    surveys: Sequence[MaskSurvey], crack: Sequence[int | str] = (), ignore: Sequence[int | str] = ()
+    surveys: Sequence[MaskSurvey],
+    crack: Sequence[int | str] = (),
+    ignore: Sequence[int | str] = (),
+    legend: Mapping[int, str] | None = None,
 ) -> MaskEncoding:
-    """The encoding of these masks, given the user's `crack` and `ignore` settings, if any."""
+    """The encoding of these masks, given the user's settings and an exporter's `legend`, if any."""
     counts: Counter[int] = Counter()
     for survey in surveys:
         counts.update(survey.counts)
+    if legend and (named := _by_legend(counts, legend, crack, ignore)):
+        return named
+    encoding = _by_values(surveys, counts, crack, ignore)
+    if not crack:
+        _refuse_doubt(encoding, surveys, counts)
+    return encoding
+
+
+def _by_legend(
+    counts: Counter[int],
+    legend: Mapping[int, str],
+    crack: Sequence[int | str],
+    ignore: Sequence[int | str],
+) -> MaskEncoding | None:
+    """None if the legend does not explain every value, or if the settings are no class names."""
+    names = {value: class_key(name) for value, name in legend.items()}
+    if counts.keys() - names.keys() or set(map(class_key, [*crack, *ignore])) - {*names.values()}:
+        return None
+    used = [names[value] for value in counts if value]
+    classes = decide_classes(used, list(names.values()), crack, ignore)
+    return MaskEncoding(
+        tuple(value for value in counts if names[value] in classes.crack),
+        tuple(value for value in counts if names[value] in classes.ignore),
+    )
+
+
+def _refuse_doubt(
+    encoding: MaskEncoding, surveys: Sequence[MaskSurvey], counts: Counter[int]
+) -> None:
+    shares = {s.path: encoding.crack_pixels(s.counts) / s.counts.total() for s in surveys}
+    overall = encoding.crack_pixels(counts) / max(counts.total(), 1)
+    background = [value for value, _ in counts.most_common(1)]
+    shades = brightness(np.array([*background, *encoding.crack], int))
+    is_dark = encoding.dark_cracks or (shades[1:] < shades[:1]).any()
+    rim = sum((survey.rim for survey in surveys), Counter[int]())
+    keeps_off_the_rim = encoding.crack_pixels(rim) < overall * rim.total()
+    if is_dark and overall > MOST_DARK_CRACK[keeps_off_the_rim]:
+        raise _refusal("No value clearly is the background", counts)
+    if mostly := [str(path) for path, share in shares.items() if MOST_CRACK < share < 1]:
+        raise InputError(
+            f"If {encoding}, these masks are mostly crack:\n{listing(mostly)}\n"
+            f"Are they inverted? Then mend them. {_NAME_IT}"
+        )
+
+
+def _by_values(
+    surveys: Sequence[MaskSurvey],
+    counts: Counter[int],
+    crack: Sequence[int | str],
+    ignore: Sequence[int | str],
+) -> MaskEncoding:
     chosen, ignored = tuple(map(parse_value, crack)), tuple(map(parse_value, ignore))
     ignored = ignored or _conventional_ignore(surveys, counts, chosen)
     values = [value for value, _ in counts.most_common() if value not in ignored]
@@ -71,10 +132,12 @@ def decide_encoding(
             "The masks are JPEG files of several classes or of class numbers, which JPEG blurs "
             "into each other. Export them as PNG."
         )
-    if chosen and not counts.keys() & set(chosen):
+    if chosen and len(counts) > 1 and not counts.keys() & set(chosen):
         raise _refusal(f"The `crack` setting is {_format(chosen)}, which no mask holds", counts)
     if not chosen and len(values) > 2:
-        raise _refusal("The masks hold more than a background and a crack", counts)
+        odd = [str(survey.path) for survey in surveys if survey.counts.keys() & set(values[2:])]
+        holders = f"\nThe rarer values are in:\n{listing(odd, 10)}"
+        raise _refusal("The masks hold more than a background and a crack", counts, holders)
     return MaskEncoding(chosen or tuple(values[1:]), ignored)
 
 
@@ -118,12 +181,10 @@ def _soft_encoding(
     return MaskEncoding((), ignored, float(shades[0] + far) / 2, bool(far < shades[0]))
 
 
-def _refusal(reason: str, counts: Counter[int]) -> InputError:
+def _refusal(reason: str, counts: Counter[int], more: str = "") -> InputError:
     found = ", ".join(f"{format_value(v)} ({n:,} px)" for v, n in counts.most_common(12))
-    return InputError(
-        f"{reason}. Their values are {found}{' and more' if len(counts) > 12 else ''}. Name the "
-        "crack's with `--crack VALUE`, or `dataset_settings = dict(crack=[VALUE])` in the config."
-    )
+    found += " and more" if len(counts) > 12 else ""
+    return InputError(f"{reason}. Their values are {found}. {_NAME_IT}{more}")
 
 
 def _is_any(values: np.ndarray, wanted: Sequence[int]) -> np.ndarray:

@@ -3,10 +3,14 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageOps
 
 from crack_mm.errors import InputError
-from crack_mm.io.images import MAX_PIXELS, has_deep_colour, is_image, open_image, write_image
+from crack_mm.io.formats import is_image
+from crack_mm.io.images import write_image
+from crack_mm.io.samples import MAX_PIXELS
+from crack_mm.io.sources import Source
+
+MAP_TAG = "crack_mm_probabilities"  # Keeps a map from being taken for a mask.
 
 
 def is_map_file(path: Path) -> bool:
@@ -18,7 +22,7 @@ def to_bytes(probability: np.ndarray) -> np.ndarray:
 
 
 def write_map(path: Path, probability: np.ndarray) -> None:
-    write_image(path, to_bytes(probability))
+    write_image(path, to_bytes(probability), {MAP_TAG: "true"})
 
 
 def read_map(path: Path) -> np.ndarray:
@@ -51,13 +55,10 @@ def _read_array(path: Path) -> np.ndarray:
 
 
 def _read_image(path: Path) -> np.ndarray:
-    with open_image(path) as image:
-        if has_deep_colour(image):
-            raise InputError(f"{path} has three 16-bit channels. Save the map with one.")
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith(("I", "F")) or image.mode == "L":
-            return np.asarray(image)
-        pixels = np.asarray(image.convert("RGBA"))
-    if (pixels[..., :3] != pixels[..., :1]).any() or (pixels[..., 3] < 255).any():
-        raise InputError(f"{path} has colours or transparency. Save the map as plain grey.")
-    return np.ascontiguousarray(pixels[..., 0])
+    samples = Source(path).whole()
+    colour, alpha = samples.colour, samples.alpha
+    if colour.shape[2] > 1 and (colour != colour[..., :1]).any():
+        raise InputError(f"{path} has colours. Save the map as plain grey.")
+    if alpha is not None and alpha.min() < max(alpha.max(), 255):
+        raise InputError(f"{path} has transparency. Save the map as plain grey.")
+    return np.ascontiguousarray(colour[..., 0])

@@ -4,15 +4,17 @@ A value is a grey level or class number, `COLOUR + 0xRRGGBB`, or `TRANSPARENT`. 
 mean is decided once for a whole data set, in `encoding`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageOps
+from PIL import ImageColor
 
 from crack_mm.errors import InputError
-from crack_mm.io.images import is_image, open_image
+from crack_mm.io.formats import is_image
+from crack_mm.io.samples import Samples
+from crack_mm.io.sources import Source
+from crack_mm.ops.bitmask import row_bands
 
 COLOUR = 1 << 24
 TRANSPARENT = 1 << 25
@@ -27,13 +29,35 @@ def read_mask_values(path: Path) -> np.ndarray:
     """(H, W) values, turned as a viewer shows the file; uint8 where they are plain grey."""
     if path.suffix.lower() == ".mat":
         return _read_cfd(path)
-    with open_image(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith(("I", "F")):
-            return _from_deep(np.asarray(image))
-        if image.mode in ("1", "L") and not image.has_transparency_data:
-            return np.asarray(image if image.mode == "L" else image.convert("L"))
-        return from_colour(image)
+    source = Source(path)
+    return mask_values(source.whole(), source.path, source.header.no_data)
+
+
+def mask_strips(source: Source) -> Iterator[np.ndarray]:
+    """The values from the top down, for a mask of any size."""
+    if not source.in_strips:
+        yield mask_values(source.whole(), source.path, source.header.no_data)
+        return
+    for rows in row_bands(source.shape):
+        yield mask_values(source.strip(rows), source.path, source.header.no_data)
+
+
+def mask_values(samples: Samples, path: Path, no_data: float | None = None) -> np.ndarray:
+    colour, alpha = samples.colour, samples.alpha
+    if no_data not in (None, 0, 255):
+        colour = np.where(colour == no_data, 0, colour).astype(colour.dtype)
+    if colour.dtype != np.uint8:
+        colour = _from_deep(colour, path)
+    values = np.ascontiguousarray(colour[..., 0])
+    if colour.shape[2] == 3:
+        coloured = (colour[..., 0] != colour[..., 1]) | (colour[..., 1] != colour[..., 2])
+        if coloured.any():
+            red, green, blue = colour[coloured].astype(np.int32).T
+            values = values.astype(np.int32)
+            values[coloured] = COLOUR | red << 16 | green << 8 | blue
+    if alpha is not None and (clear := alpha <= max(alpha.max(), 1) / 2).any():
+        values = np.where(clear, np.int32(TRANSPARENT), values)
+    return values
 
 
 def _read_cfd(path: Path) -> np.ndarray:
@@ -46,25 +70,27 @@ def _read_cfd(path: Path) -> np.ndarray:
     return np.ascontiguousarray(segments == CFD_CRACK, np.uint8) * 255
 
 
-def _from_deep(pixels: np.ndarray) -> np.ndarray:
+def _from_deep(pixels: np.ndarray, path: Path) -> np.ndarray:
     """Brings full-range 16-bit and 0 to 1 float masks to 8 bits; class numbers stay."""
-    if pixels.dtype.kind == "f" and pixels.max() <= 1:
-        pixels = np.rint(pixels * 255)
+    pixels = np.nan_to_num(pixels, posinf=0, neginf=0).clip(0, None)
+    if pixels.dtype.kind == "f":
+        if (pixels != np.rint(pixels)).any():
+            raise not_a_mask(path)
+        pixels = pixels * 255 if pixels.max() <= 1 else pixels
     elif pixels.max() > 32767:
         pixels = pixels // 256
-    return pixels.astype(np.int32)
+    return pixels.clip(0, COLOUR - 1).astype(np.int32)
 
 
-def from_colour(image: Image.Image) -> np.ndarray:
-    red, green, blue, alpha = cv2.split(np.asarray(image.convert("RGBA")))
-    coloured, clear = (red != green) | (green != blue), alpha < 128
-    if not (coloured.any() or clear.any()):
-        return red
-    values = red.astype(np.int32)
-    r, g, b = (channel[coloured].astype(np.int32) for channel in (red, green, blue))
-    values[coloured] = COLOUR | r << 16 | g << 8 | b
-    values[clear] = TRANSPARENT
-    return values
+def not_a_mask(path: Path) -> InputError:
+    return InputError(
+        f"{path} has the shades of a photo or of probabilities, and is not a mask. Give one with "
+        "a value for cracks and another for the rest."
+    )
+
+
+def colour_value(red: int, green: int, blue: int) -> int:
+    return red if red == green == blue else COLOUR | red << 16 | green << 8 | blue
 
 
 def brightness(values: np.ndarray) -> np.ndarray:
@@ -93,43 +119,4 @@ def parse_value(setting: int | str) -> int:
         raise InputError(
             f"{setting!r} is no mask value. Give a number such as 1 or a colour such as '#ff0000'."
         ) from error
-    return red if red == green == blue else COLOUR | red << 16 | green << 8 | blue
-
-
-@dataclass(frozen=True)
-class MaskSurvey:
-    """What one mask holds.
-
-    Attributes:
-        counts: Pixels of each value.
-        flat: Pixels of each value whose eight neighbours are the same. Classes have such
-            interiors and blurred edges do not. Left empty for a mask of two values.
-    """
-
-    shape: tuple[int, int]
-    counts: dict[int, int]
-    flat: dict[int, int]
-    lossy: bool
-
-
-def survey_mask(path: Path) -> MaskSurvey:
-    values = read_mask_values(path)
-    counts = count_values(values)
-    flat = {}
-    if len(counts) > 2:
-        levels = values if values.dtype == np.uint8 else values.astype(np.float64)
-        flat = count_values(values[cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, None) == 0])
-    lossy = path.suffix.lower() in (".jpg", ".jpeg", ".jfif")
-    return MaskSurvey((values.shape[0], values.shape[1]), counts, flat, lossy)
-
-
-def count_values(values: np.ndarray) -> dict[int, int]:
-    """Sorts only what differs from the first pixel, which is nearly always background."""
-    if not values.size:
-        return {}
-    first = values.flat[0]
-    others = values[values != first]
-    found, counts = np.unique(others, return_counts=True)
-    return {int(first): values.size - others.size} | dict(
-        zip(found.tolist(), counts.tolist(), strict=True)
-    )
+    return colour_value(red, green, blue)

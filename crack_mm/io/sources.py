@@ -1,87 +1,111 @@
-"""Any image as something to read in strips, and to write results in the same form for."""
+"""The one way to open a picture: photo, mask or map, in any format and of any size."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from PIL import ExifTags
-
 from crack_mm.errors import InputError
-from crack_mm.io.images import MAX_PIXELS, open_image, read_photo, upright_shape, write_image
+from crack_mm.io import jpeg
+from crack_mm.io.exif import Exif, exif_of_tiff
+from crack_mm.io.files import file_digest
+from crack_mm.io.formats import RAW_SUFFIXES, format_of
+from crack_mm.io.pillow_files import PillowFile
+from crack_mm.io.samples import MAX_PIXELS, Samples
+from crack_mm.io.sidecars import find_sidecars, with_sidecars
 
 if TYPE_CHECKING:
     from crack_mm.io.rasters import Raster
 
 LARGE_PIXELS = 64_000_000  # A TIFF of more is never held whole, and other files one at a time.
-Write = Callable[[np.ndarray], None]
 
 
 class Source:
     """Opening one reads only its header, and refuses it if it is too large.
 
     Attributes:
-        raster: Set for a TIFF that is large or georeferenced.
-        tags: The text that the file carries.
+        in_strips: Whether it is a large or georeferenced file that is never decoded whole.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.raster = _open_raster(path) if path.suffix.lower() in (".tif", ".tiff") else None
-        if self.raster:
-            self.shape, self.tags = self.raster.shape, self.raster.tags
+        self.format = _format(path)
+        self._file: PillowFile | Raster
+        if self.format in ("TIFF", "JPEG 2000"):
+            self._file = _raster(path, self.format)
+            self.exif = exif_of_tiff(path) if self.format == "TIFF" else Exif()
         else:
-            with open_image(path) as image:
-                self.shape, self.tags = upright_shape(image), image.info
+            self._file = file = PillowFile(path, is_heic=self.format == "HEIC")
+            self.exif = file.exif
+            if file.deep_colour:
+                self._file = _raster(path, file.deep_colour)
+        self.header = self._file.header
+        self.georeference = self._find_georeference()
+        is_large = bool(self.georeference) or self.pixels > LARGE_PIXELS
+        self.in_strips = is_large and self.format in ("TIFF", "JPEG 2000") and self.orientation == 1
+        if self.orientation != 1 and getattr(self._file, "converted", False):
+            raise InputError(f"{path} is a turned TIFF that is not RGB. Save it as RGB.")
+
+    @property
+    def orientation(self) -> int:
+        """A map's coordinates belong to the pixels as they are stored."""
+        return 1 if self.georeference else self.exif.orientation
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(H, W) as a viewer shows it. A PNG may tell of a turn only once it is decoded."""
+        return self.header.shape[::-1] if self.orientation >= 5 else self.header.shape
 
     @property
     def pixels(self) -> int:
-        return self.shape[0] * self.shape[1]
+        return self.header.shape[0] * self.header.shape[1]
 
-    @property
-    def georeference(self) -> dict[str, Any]:
-        return self.raster.georeference if self.raster else {}
-
-    @property
-    def result_suffix(self) -> str:
-        return ".tif" if self.raster else ".png"
-
-    @cached_property
-    def photo(self) -> np.ndarray:
-        photo = read_photo(self.path)
-        self.shape = photo.shape[0], photo.shape[1]  # A PNG's header may not tell of a turn.
-        return photo
-
-    def read(self, rows: slice) -> np.ndarray:
-        return self.raster.read(rows) if self.raster else self.photo[rows]
-
-    def valid(self, rows: slice) -> np.ndarray | None:
-        return self.raster.valid(rows) if self.raster else None
-
-    @contextmanager
-    def writer(self, path: Path, tags: dict[str, str]) -> Iterator[Write]:
-        """Takes the (h, W) uint8 strips of an image of this size and place."""
-        if self.raster:
-            from crack_mm.io.rasters import raster_writer
-
-            with raster_writer(path, self.raster, tags) as write:
-                yield write
+    def whole(self, least_side: int | None = None) -> Samples:
+        """Upright. With `least_side`, a JPEG may come smaller, and much sooner."""
+        if isinstance(self._file, PillowFile):
+            samples = self._file.samples(least_side)
+            self.exif = self._file.exif
+        elif self.pixels > MAX_PIXELS:
+            raise InputError(
+                f"{self.path} has over {MAX_PIXELS // 10**6} megapixels, which is too many to "
+                "hold at once. Cut it into smaller images."
+            )
         else:
-            bands: list[np.ndarray] = []
-            yield bands.append
-            write_image(path, np.concatenate(bands), tags)
+            samples = self.strip(slice(0, self.header.shape[0]))
+        return samples if self.orientation == 1 else samples.upright(self.orientation)
+
+    def strip(self, rows: slice) -> Samples:
+        """Of a source that is `in_strips`."""
+        assert not isinstance(self._file, PillowFile)
+        return self._file.samples(slice(*rows.indices(self.header.shape[0])[:2]))
+
+    def digest(self) -> str:
+        """Tells pictures apart by their content. A JPEG keeps it when it is tagged or rated."""
+        if self.format != "JPEG":
+            return file_digest(self.path)
+        digest = hashlib.sha256(bytes([self.orientation]))
+        for part in jpeg.picture_parts(self.path.read_bytes()):
+            digest.update(part)
+        return digest.hexdigest()
+
+    def _find_georeference(self) -> dict[str, Any]:
+        sidecars, own = find_sidecars(self.path), self.header.georeference
+        if "aux" in sidecars and not own and self.format in ("JPEG", "PNG"):
+            own = _raster(self.path, self.format).header.georeference
+        return with_sidecars(own, sidecars)
 
 
-def _open_raster(path: Path) -> "Raster | None":
+def _format(path: Path) -> str | None:
+    if path.suffix.lower() in RAW_SUFFIXES:
+        raise InputError(f"{path} is a camera's raw file. Develop it as JPEG or TIFF.")
+    try:
+        return format_of(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read ({error.strerror}). Replace or remove it."
+        ) from error
+
+
+def _raster(path: Path, kind: str) -> "Raster":
     from crack_mm.io.rasters import Raster  # GDAL takes a while to import.
 
-    raster = Raster(path)
-    if raster.georeference or raster.shape[0] * raster.shape[1] > MAX_PIXELS:
-        return raster
-    with suppress(InputError), open_image(path) as image:  # Only Pillow turns a photo upright.
-        turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-        if turned or image.width * image.height <= LARGE_PIXELS:
-            return None
-    return raster
+    return Raster(path, kind)

@@ -1,7 +1,9 @@
 """A work folder's pointer to its newest checkpoint, and its record of the config."""
 
+import os
 from pathlib import Path
 
+from crack_mm.errors import InputError
 from crack_mm.io.files import write_text
 
 POINTER = "last_checkpoint"
@@ -14,6 +16,16 @@ def last_checkpoint(work_dir: Path) -> Path | None:
         return None
     named = Path((work_dir / POINTER).read_text("utf-8").strip())
     return work_dir / named.name if (work_dir / named.name).is_file() else named
+
+
+def cannot_resume(damaged: Path) -> InputError:
+    others = sorted(set(damaged.parent.glob("[!.]*.pth")) - {damaged}, key=os.path.getmtime)
+    fix = "No other is beside it, so train again without --resume."
+    if others:
+        fix = (
+            f"To go on from the one before, write {others[-1].name} in {damaged.parent / POINTER}."
+        )
+    return InputError(f"{damaged} is not a whole checkpoint. {fix}")
 
 
 def record_config(work_dir: Path, source: str | None, text: str) -> None:

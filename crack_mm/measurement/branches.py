@@ -7,6 +7,8 @@ import numpy as np
 
 from crack_mm.measurement.skeleton import Skeleton
 
+PRUNINGS = 4  # A spur may fork, and shows as one only once its own spurs are gone.
+
 
 @dataclass(frozen=True)
 class Branch:
@@ -23,12 +25,15 @@ def trace_branches(skeleton: Skeleton) -> list[Branch]:
     """Without the spurs that corners and ragged edges grow."""
     links = _links(skeleton.rows, skeleton.columns)
     branches = _walk(links, len(skeleton.rows))
-    spurs = _spurs(branches, skeleton.width)
-    if not spurs:
-        return branches
-    gone = np.zeros(len(skeleton.rows), bool)
-    gone[np.concatenate(spurs)] = True
-    return _walk(links[:, ~gone[links].any(axis=0)], len(skeleton.rows))
+    for _ in range(PRUNINGS):
+        spurs = _spurs(branches, skeleton.width)
+        if not spurs:
+            break
+        gone = np.zeros(len(skeleton.rows), bool)
+        gone[np.concatenate(spurs)] = True
+        links = links[:, ~gone[links].any(axis=0)]
+        branches = _walk(links, len(skeleton.rows))
+    return branches
 
 
 def _links(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -1,15 +1,16 @@
 """From branches of pixels to lines whose lengths are true. Points are complex: x + iy.
 
-Steps between pixels add up to 8% too much, so each line is simplified by one pixel. Thinning also
-stops short of a tip and bends near a junction. So a branch's last stretch is dropped, and the line
-is carried straight on: to the mask's edge, or to where it meets the others.
+Steps between pixels add up to 8% too much, and ragged edges make a line wobble. So each line is
+smoothed over its own width, and simplified by one pixel. Thinning also stops short of a tip and
+bends near a junction. So a branch's last stretch is dropped, and the line is carried straight on:
+to the mask's edge, or to where it meets the others.
 """
 
 import cmath
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -18,7 +19,6 @@ from crack_mm.measurement.branches import Branch
 from crack_mm.measurement.skeleton import Skeleton
 from crack_mm.ops.bitmask import BitMask
 
-SMOOTHING = 7  # Pixels along a crack over which a local width is averaged.
 TIP_BEND, JUNCTION_BEND = 0.6, 1.2  # How far thinning bends a line, in widths.
 
 
@@ -37,29 +37,28 @@ class Centreline:
     """One branch of a crack.
 
     Attributes:
-        body: The simplified points from one end's cut to the other's.
-        widths: The scaled widths along it, each of which stands for an equal part of its length.
+        pixels: Those from one end's cut to the other's, with the mask's `widths` at them.
+        path: The same points, smoothed.
     """
 
     piece: int
-    body: np.ndarray
-    ends: tuple[End, End]
+    pixels: np.ndarray
+    path: np.ndarray
     widths: np.ndarray
+    ends: tuple[End, End]
 
-    @property
+    @cached_property
     def points(self) -> np.ndarray:
-        return np.concatenate([[self.ends[0].goal], self.body, [self.ends[1].goal]])
+        """The simplified line from goal to goal. A goal behind its cut takes the cut's place."""
+        corners = self.path.astype(np.complex64).view(np.float32).reshape(-1, 1, 2)
+        body = cv2.approxPolyDP(corners, 1, closed=False).ravel().view(np.complex64)
+        first, last = (_along(end.goal - end.cut, end) <= 0 for end in self.ends)
+        body = body[int(first) : len(body) - last]
+        return np.concatenate([[self.ends[0].goal], body, [self.ends[1].goal]])
 
-    def length(self, pixel_size: tuple[float, float] = (1, 1)) -> float:
-        """A goal that lies behind its cut takes length away."""
-
-        def scaled(step: complex) -> float:
-            return math.hypot(step.real * pixel_size[0], step.imag * pixel_size[1])
-
-        total = sum(scaled(b - a) for a, b in pairwise(self.body.tolist()))
-        for end in self.ends:
-            total += math.copysign(scaled(end.goal - end.cut), _along(end.goal - end.cut, end))
-        return max(total, 0)
+    @cached_property
+    def length(self) -> float:
+        return float(abs(self.points[1:] - self.points[:-1]).sum())
 
 
 def fit_centrelines(
@@ -94,12 +93,16 @@ def _fit(
         _cut(points[::-1], width[::-1], bent[1]),
     )
     kept = slice(first, len(pixels) - last)
-    corners = points[kept].astype(np.complex64).view(np.float32).reshape(-1, 1, 2)
-    body = cv2.approxPolyDP(corners, 1, closed=False).ravel().view(np.complex64).astype(complex)
-    widths = skeleton.scaled_width[pixels[kept]]
-    span = min(SMOOTHING, len(widths))
-    widths = np.convolve(widths, np.full(span, 1 / span), "valid")
-    return Centreline(int(skeleton.piece[pixels[0]]), body, (start, end), widths)
+    path = _smoothed(points[kept], max(1, round(float(width[kept].mean()) / 2)))
+    return Centreline(int(skeleton.piece[pixels[0]]), points[kept], path, width[kept], (start, end))
+
+
+def _smoothed(points: np.ndarray, reach: int) -> np.ndarray:
+    """Means over `reach` points either way, or over fewer near an end, which stays in place."""
+    index = np.arange(len(points))
+    reaches = np.minimum(np.minimum(index, index[::-1]), reach)
+    sums = np.concatenate([[0], points.cumsum()])
+    return (sums[index + reaches + 1] - sums[index - reaches]) / (2 * reaches + 1)
 
 
 def _cut(points: np.ndarray, widths: np.ndarray, bent: float) -> tuple[int, End]:
@@ -119,9 +122,9 @@ def _along(step: complex, end: End) -> float:
 
 def _reach_tip(end: End, mask: BitMask) -> None:
     if end.width < 2.5:  # A straight ray would leave so thin a line through its side.
-        end.goal += end.outwards / 2
+        end.goal += end.outwards * max(1, end.width) / 2
         return
-    beyond = 0.25
+    beyond = 0.0
     while beyond < 2 * end.width:
         point = end.goal + (beyond + 0.25) * end.outwards
         if not mask.at(point.real, point.imag):

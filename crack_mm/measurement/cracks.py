@@ -1,11 +1,9 @@
 """Measuring each connected crack of a mask."""
 
-import cmath
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,66 +11,135 @@ import numpy as np
 from crack_mm.measurement.assembly import Rating
 from crack_mm.measurement.branches import trace_branches
 from crack_mm.measurement.centrelines import Centreline, fit_centrelines
+from crack_mm.measurement.crack import Crack, rounded
+from crack_mm.measurement.gauging import ReadRows, gauge
+from crack_mm.measurement.patterns import find_pattern
+from crack_mm.measurement.scale import Scale
 from crack_mm.measurement.skeleton import Skeleton, find_skeleton
+from crack_mm.measurement.stations import place_stations
+from crack_mm.measurement.widths import LocalWidths, mask_figures, photo_figures
 from crack_mm.ops.bitmask import BitMask
 
-RESOLVED_WIDTH = 3  # In pixels. Below it, blur decides a mask's width more than the crack does.
 MIN_LENGTH = 5.0
+LENGTH_ERROR = 0.02
 RATING_REACH = 16  # A bridge or a correction may move a centre line by some pixels.
-WIDTHS = ("mean_width", "p95_width", "max_width")
-
-PixelSize = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Crack:
-    """`figures` are those of docs/prediction.md; `lines` are complex points, x + iy, in pixels."""
-
-    figures: dict[str, Any]
-    lines: list[np.ndarray]
+SPACING, SPACING_PER_WIDTH = 5, 0.4  # Between the stations at which a photo is read.
+STUB = 3  # A branch of fewer widths lies in a junction, where a chord spans several branches.
+IN_PIXELS = Scale()
 
 
 def measure_cracks(
     mask: BitMask | np.ndarray,
-    pixel_size: PixelSize = (1, 1),
-    widths: bool = True,
+    scale: Scale = IN_PIXELS,
+    photo: ReadRows | None = None,
+    *,
+    mask_widths: bool = True,
     min_length: float = MIN_LENGTH,
     ratings: Sequence[Rating] = (),
+    known: Sequence[Crack] = (),
 ) -> list[Crack]:
-    """The cracks of at least `min_length` pixels, longest first, in the unit of `pixel_size`.
+    """The cracks of at least `min_length` pixels, longest first.
 
     Args:
-        pixel_size: A pixel's width and height.
-        widths: False if the mask holds only centre lines, whose widths mean nothing.
+        photo: Gives rows of RGB pixels. Without it, the widths are the mask's.
+        mask_widths: False if the mask's own widths mean nothing.
         ratings: A crack gets the confidence of a rating that lies on it.
+        known: Cracks of this photo at this scale. Those that are unchanged are taken over.
     """
     mask = mask if isinstance(mask, BitMask) else BitMask.of(mask.astype(bool))
-    skeleton = find_skeleton(mask, pixel_size)
+    skeleton = find_skeleton(mask)
     all_lines, shared = fit_centrelines(trace_branches(skeleton), skeleton, mask)
     pieces: dict[int, list[Centreline]] = defaultdict(list)
     for line in all_lines:
         pieces[line.piece].append(line)
+
+    earlier = {_course(crack.lines): crack for crack in known}
     confidences = _confidences(skeleton, ratings)
-    cracks = []
+    cracks, new = {}, {}
     for piece, lines in pieces.items():
-        pixels_long = sum(line.length() for line in lines)
-        if pixels_long < max(min_length, 1):
+        if sum(line.length for line in lines) < max(min_length, 1):
             continue
-        area, lengths = skeleton.area[piece], [line.length(pixel_size) for line in lines]
-        figures = _position(lines, skeleton.box[piece].tolist(), mask.shape)
-        figures |= dict(length=sum(lengths), direction=_direction(lines, pixel_size))
-        figures["confidence"] = confidences.get(piece)
-        covered = area + min(shared[piece], area / 4)
-        sizes = _widths(lines, lengths, covered * math.prod(pixel_size))
-        sizes |= dict(
-            area=area * math.prod(pixel_size),
-            unresolved=bool(round(covered / pixels_long, 1) < RESOLVED_WIDTH),
-        )
-        figures |= sizes if widths else dict.fromkeys(sizes)
-        rounded = {k: float(f"{v:.6g}") if isinstance(v, float) else v for k, v in figures.items()}
-        cracks.append(Crack(rounded, [line.points for line in lines]))
-    cracks.sort(key=lambda crack: -crack.figures["length"])
-    return [Crack(dict(crack=n, **crack.figures), crack.lines) for n, crack in enumerate(cracks, 1)]
+        courses = [line.points.astype(np.complex64).view(np.float32) for line in lines]
+        courses = [course.reshape(-1, 2) for course in courses]
+        if unchanged := earlier.get(_course(courses)):
+            cracks[piece] = unchanged
+        else:
+            position = _position(lines, skeleton.box[piece].tolist(), mask)
+            cracks[piece], new[piece] = _outline(courses, scale, position), lines
+    if new and (photo or mask_widths):
+        for piece, sizes in _sizes(new, skeleton, shared, scale, photo, mask.shape).items():
+            cracks[piece] = replace(cracks[piece], **sizes)
+    longest_first = sorted(cracks, key=lambda piece: -cracks[piece].length)
+    return [
+        replace(cracks[piece], crack=number, confidence=confidences.get(piece))
+        for number, piece in enumerate(longest_first, 1)
+    ]
+
+
+def _course(lines: list[np.ndarray]) -> bytes:
+    return b"".join(line.tobytes() for line in lines)
+
+
+def _outline(lines: list[np.ndarray], scale: Scale, position: dict[str, Any]) -> Crack:
+    """All but what widths give."""
+    paths = [scale.on_surface(line.astype(float).view(complex).ravel()) for line in lines]
+    steps = np.concatenate([path[1:] - path[:-1] for path in paths])
+    steps = steps[steps != 0]
+    length = abs(steps).sum()
+    # Doubled angles make opposite steps agree.
+    direction = -np.angle((steps**2 / abs(steps)).sum(), deg=True) / 2
+    scale_error = scale.relative_error(np.array([complex(position["x"], position["y"])]))[0]
+    pattern, enclosed = find_pattern(paths)
+    return Crack(
+        unit=scale.unit,
+        length=rounded(length),
+        length_uncertainty=rounded(length * math.hypot(LENGTH_ERROR, scale_error), 2),
+        direction=round(float(direction % 180), 1) % 180,
+        pattern=pattern,
+        network_area=enclosed and rounded(enclosed, 3),
+        lines=lines,
+        **position,
+    )
+
+
+def _sizes(
+    pieces: dict[int, list[Centreline]],
+    skeleton: Skeleton,
+    shared: np.ndarray,
+    scale: Scale,
+    photo: ReadRows | None,
+    shape: tuple[int, int],
+) -> dict[int, dict[str, Any]]:
+    """The widths and the area of each piece. All stations are read in one pass over the photo."""
+    clear = {piece: list(filter(_is_no_stub, lines)) for piece, lines in pieces.items()}
+    used = [line for piece, lines in pieces.items() for line in clear[piece] or lines]
+    if photo:
+        stations = place_stations(used, SPACING, SPACING_PER_WIDTH)
+        local = LocalWidths.of_photo(stations, gauge(stations, photo, shape))
+    else:
+        local = LocalWidths.of_mask(stations := place_stations(used, 1))
+    owners = np.array([line.piece for line in used])[stations.line]
+    runs = np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1)
+
+    sizes = {}
+    for (piece, lines), own in zip(pieces.items(), runs, strict=True):
+        length = sum(abs(np.diff(scale.on_surface(line.points))).sum() for line in lines)
+        if photo:
+            is_junction = len(lines) > 2 and not clear[piece]
+            figures = photo_figures(local, own, scale, is_junction)
+            area = figures.get("mean_width", 0) * length
+        else:
+            pixels, pixel_area = skeleton.area[piece], scale.pixel_area(stations.point[own]).mean()
+            covered = float(pixels + min(shared[piece], pixels / 4))
+            mean_px = covered / sum(line.length for line in lines)
+            figures = mask_figures(local, own, scale, covered * pixel_area / length, mean_px)
+            area = pixels * pixel_area
+        sizes[piece] = figures | dict(area=rounded(area) or None)
+    return sizes
+
+
+def _is_no_stub(line: Centreline) -> bool:
+    return line.length > STUB * line.ends[0].width
 
 
 def _confidences(skeleton: Skeleton, ratings: Sequence[Rating]) -> dict[int, float]:
@@ -82,46 +149,22 @@ def _confidences(skeleton: Skeleton, ratings: Sequence[Rating]) -> dict[int, flo
         near = skeleton.around(x, y, RATING_REACH)
         if len(near):
             nearest = near[abs(skeleton.points(near) - complex(x, y)).argmin()]
-            confidences[int(skeleton.piece[nearest])] = confidence
+            confidences[int(skeleton.piece[nearest])] = float(confidence)
     return confidences
 
 
-def _position(lines: list[Centreline], box: list[int], shape: tuple[int, int]) -> dict[str, Any]:
+def _position(lines: list[Centreline], box: list[int], mask: BitMask) -> dict[str, Any]:
     left, top, right, bottom = box
-    middle = complex(left + right - 1, top + bottom - 1) / 2
-    steps = [step for line in lines for step in _steps(line)]
-    on_crack = [a + (b - a) * min(1, max(0, ((middle - a) / (b - a)).real)) for a, b in steps]
-    point = min(on_crack, key=lambda point: abs(point - middle))
+    points = np.concatenate([line.pixels for line in lines])
+    in_pinhole = ~mask.at_points(points.imag.astype(int), points.real.astype(int))
+    distances = abs(points - complex(left + right - 1, top + bottom - 1) / 2)
+    point = points[np.lexsort([distances, in_pinhole])[0]]
     return dict(
-        x=min(max(round(point.real), left), right - 1),
-        y=min(max(round(point.imag), top), bottom - 1),
+        x=int(point.real),
+        y=int(point.imag),
         left=left,
         top=top,
         right=right,
         bottom=bottom,
-        touches_border=0 in (left, top, shape[1] - right, shape[0] - bottom),
+        touches_border=0 in (left, top, mask.shape[1] - right, mask.shape[0] - bottom),
     )
-
-
-def _steps(line: Centreline) -> list[tuple[complex, complex]]:
-    return [(a, b) for a, b in pairwise(line.points.tolist()) if a != b]
-
-
-def _direction(lines: list[Centreline], pixel_size: PixelSize) -> float:
-    """Degrees anticlockwise from the image's rows. Doubled angles make opposite steps agree."""
-    runs = [b - a for line in lines for a, b in _steps(line)]
-    scaled = (complex(run.real * pixel_size[0], -run.imag * pixel_size[1]) for run in runs)
-    return round(math.degrees(cmath.phase(sum(run**2 / abs(run) for run in scaled))) / 2, 1) % 180
-
-
-def _widths(lines: list[Centreline], lengths: list[float], area: float) -> dict[str, Any]:
-    """Between close junctions a chord spans several branches, so such stubs give no widths."""
-    pairs = list(zip(lines, lengths, strict=True))
-    clear = [(line, n) for line, n in pairs if line.length() > 3 * line.ends[0].width] or pairs
-    local = np.concatenate([line.widths for line, _ in clear])
-    shares = np.concatenate([np.full(len(line.widths), n / len(line.widths)) for line, n in clear])
-    order = local.argsort()
-    below = shares[order].cumsum()
-    p95, widest = local[order[below.searchsorted(0.95 * below[-1])]], local[order[-1]]
-    mean = area / sum(lengths)
-    return dict(zip(WIDTHS, map(float, (mean, max(mean, p95), max(mean, widest))), strict=True))

@@ -1,7 +1,6 @@
 """A georeferenced image's pixels on the ground."""
 
 import math
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,9 +9,10 @@ from rasterio import warp
 from rasterio._err import CPLE_BaseError
 from rasterio.errors import CRSError
 
-from crack_mm.measurement.cracks import Crack, PixelSize
+from crack_mm.measurement.scale import PixelSize
 
 EARTH_CENTRED, LONGITUDE_LATITUDE = "EPSG:4978", "EPSG:4326"
+UNKNOWN_UNITS = ("", "unknown", "unnamed", "undefined")  # GDAL gives these a size of 1 m.
 TRUE_TO_SCALE = 0.005  # A map projection that distorts less than this is taken at its word.
 
 
@@ -26,9 +26,10 @@ def ground_pixel_size(georeference: dict[str, Any], shape: tuple[int, int]) -> P
         return None
     stated = None
     with suppress(CRSError):
-        if not crs.is_geographic:
+        unit, metres = crs.units_factor
+        if not crs.is_geographic and unit.lower() not in UNKNOWN_UNITS:
             steps = (transform.a, transform.d), (transform.b, transform.e)
-            stated = np.hypot(*np.transpose(steps)) * 1000 * crs.units_factor[1]
+            stated = np.hypot(*np.transpose(steps)) * 1000 * metres
     middle = complex(shape[1], shape[0]) / 2
     places = _project(georeference, middle + np.array([0, 100, 100j]), EARTH_CENTRED)
     true = None if places is None else 10 * np.linalg.norm(places[1:] - places[0], axis=1)
@@ -39,31 +40,18 @@ def ground_pixel_size(georeference: dict[str, Any], shape: tuple[int, int]) -> P
     return None if size is None else (float(size[0]), float(size[1]))
 
 
-def to_geojson(cracks: Sequence[Crack], georeference: dict[str, Any]) -> dict[str, Any] | None:
-    """Centre lines in longitude and latitude, or None if the image has no place on the Earth."""
-    lines = [line for crack in cracks for line in crack.lines]
-    places = _project(georeference, np.concatenate([*lines, [0]]), LONGITUDE_LATITUDE)
-    if places is None:
-        return None
-    parts = iter(np.split(places[:, :2].round(9), np.cumsum(list(map(len, lines)), dtype=int)))
-    features = [
-        dict(
-            type="Feature",
-            geometry=dict(
-                type="MultiLineString", coordinates=[next(parts).tolist() for _ in crack.lines]
-            ),
-            properties=crack.figures,
-        )
-        for crack in cracks
-    ]
-    return dict(type="FeatureCollection", features=features)
+def on_earth(georeference: dict[str, Any], points: np.ndarray) -> np.ndarray | None:
+    """(K, 2) longitudes and latitudes, or None if the image has no place on the Earth."""
+    places = _project(georeference, points, LONGITUDE_LATITUDE)
+    return None if places is None else places[:, :2].round(9)
 
 
 def _project(georeference: dict[str, Any], points: np.ndarray, crs: str) -> np.ndarray | None:
     """(K, 3) coordinates in `crs` of pixel centres."""
     if not georeference.get("crs") or "transform" not in georeference:
         return None
-    east, north = georeference["transform"] * (points.real + 0.5, points.imag + 0.5)
+    matrix = np.reshape(georeference["transform"][:6], (2, 3))
+    east, north = matrix @ [points.real + 0.5, points.imag + 0.5, np.ones(len(points))]
     try:
         places = np.transpose(warp.transform(georeference["crs"], crs, east, north, 0 * east))
     except (CPLE_BaseError, CRSError):  # A site's own grid, or a place outside the projection.

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from crack_mm.measurement.pinholes import without_pinholes
 from crack_mm.ops.bitmask import BitMask, row_bands
 from crack_mm.ops.groups import Groups
 from crack_mm.ops.thinning import thin
 from crack_mm.progress import map_ahead
 
-HALO = 96  # Rows of context around a strip. Centre lines are exact up to twice this width.
-PINHOLE = 12  # The area inside the outline of a hole of about 2x3 pixels.
+HALOS = (96, 384, 1536)  # Rows of context around a strip. A wide crack needs more.
 # Two pairs of directions at right angles, as (row, column) steps.
 _DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 _ROW = 1 << 32  # Longer than any row, so that `row * _ROW + column` sorts in reading order.
@@ -28,7 +28,7 @@ class Skeleton:
     """K pixels in reading order, and the P connected pieces of the mask.
 
     Attributes:
-        width: (K,) in pixels, and `scaled_width` in the unit of the pixel size.
+        width: (K,) in pixels.
         piece: (K,) indices into `area` and `box`.
         box: (P, 4) left, top, right and bottom; the last two lie just outside the piece.
         owners: For each of the mask's `row_bands`, the piece of each set pixel in reading order.
@@ -37,7 +37,6 @@ class Skeleton:
     rows: np.ndarray
     columns: np.ndarray
     width: np.ndarray
-    scaled_width: np.ndarray
     piece: np.ndarray
     area: np.ndarray
     box: np.ndarray
@@ -69,7 +68,7 @@ class Skeleton:
 class _Strip(NamedTuple):
     """What is kept of one strip. Its pieces are numbered from 1 to under `len(area)`."""
 
-    points: tuple[np.ndarray, ...]  # Rows, columns, widths and scaled widths.
+    points: tuple[np.ndarray, ...]  # Rows, columns and widths.
     piece: np.ndarray
     owner: np.ndarray
     area: np.ndarray
@@ -77,25 +76,37 @@ class _Strip(NamedTuple):
     edges: np.ndarray  # The pieces along its first and its last row.
 
 
-def _thin_strip(mask: BitMask, pixel_size: tuple[float, float], band: slice) -> _Strip:
-    top = max(0, band.start - HALO)
-    window = mask[top : band.stop + HALO].view(np.uint8)
+def _window(mask: BitMask, band: slice) -> tuple[int, np.ndarray]:
+    """The first row, and the pixels, of a strip with enough context for its widest crack."""
+    for halo in HALOS:
+        top = max(0, band.start - halo)
+        window = mask[top : band.stop + halo].view(np.uint8)
+        if len(window) == mask.shape[0]:
+            break
+        coarse = cv2.medianBlur(np.ascontiguousarray(window[::8, ::8]), 3)
+        if 8 * cv2.distanceTransform(coarse, cv2.DIST_C, 3).max() < halo / 2:
+            break
+    return top, window
+
+
+def _thin_strip(mask: BitMask, band: slice) -> _Strip:
+    top, window = _window(mask, band)
     own = slice(band.start - top, band.stop - top)
-    filled = _without_pinholes(window)
+    filled = without_pinholes(window)
     count, labels = cv2.connectedComponents(filled[own])
     rows, columns = _set_pixels(thin(filled.view(bool))[own])
-    widths = _widths(_chords(filled, rows + own.start, columns), pixel_size)
+    widths = _widths(_chords(filled, rows + own.start, columns))
     owner, area, box = _extents(window[own], labels, count, band.start)
-    points = rows + band.start, columns, *widths
+    points = rows + band.start, columns, widths
     return _Strip(points, labels[rows, columns], owner, area, box, labels[[0, -1]])
 
 
-def find_skeleton(mask: BitMask, pixel_size: tuple[float, float] = (1, 1)) -> Skeleton:
+def find_skeleton(mask: BitMask) -> Skeleton:
     points, areas, boxes, owners, joins = [], [], [], [], []
     pieces, last_row = 0, None
     bands = list(row_bands(mask.shape))
     each: Any = map_ahead if len(bands) > 1 else map
-    for strip in each(partial(_thin_strip, mask, pixel_size), bands):
+    for strip in each(partial(_thin_strip, mask), bands):
         points.append((*strip.points, strip.piece + pieces))
         owners.append(strip.owner + pieces)
         areas.append(strip.area)
@@ -104,27 +115,16 @@ def find_skeleton(mask: BitMask, pixel_size: tuple[float, float] = (1, 1)) -> Sk
         if last_row is not None:
             joins.append(_touching(last_row, first))
         pieces, last_row = pieces + len(strip.area), last
-    rows, columns, width, scaled_width, part = map(np.concatenate, zip(*points, strict=True))
+    rows, columns, width, part = map(np.concatenate, zip(*points, strict=True))
     whole = _join(pieces, joins)
     area = np.bincount(whole, np.concatenate(areas))
     box = _bounds(whole, np.concatenate(boxes), len(area))
     owners = [whole[owner] for owner in owners]
-    return Skeleton(rows, columns, width, scaled_width, whole[part], area, box, owners)
+    return Skeleton(rows, columns, width, whole[part], area, box, owners)
 
 
 def _set_pixels(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.divmod(np.flatnonzero(mask), mask.shape[1])
-
-
-def _without_pinholes(mask: np.ndarray) -> np.ndarray:
-    """A centre line would go round both sides of a pinhole, and count twice."""
-    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    holes = [outlines[i] for i in np.flatnonzero(family[0, :, 3] >= 0)] if outlines else []
-    filled = mask.copy()
-    for hole in holes:
-        if cv2.contourArea(hole) <= PINHOLE:
-            cv2.fillPoly(filled, [hole], 1)
-    return filled
 
 
 def _extents(mask: np.ndarray, labels: np.ndarray, count: int, top: int) -> tuple[np.ndarray, ...]:
@@ -176,7 +176,7 @@ def _chords(mask: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarr
     return reach[:, :4] + reach[:, 4:] + 1
 
 
-def _widths(chords: np.ndarray, pixel_size: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+def _widths(chords: np.ndarray) -> np.ndarray:
     """A band's chords `a` and `b` at right angles give its width: `1/w^2 = 1/a^2 + 1/b^2`.
 
     Bends and bulges are no bands. So the result is kept near the shortest of the four chords,
@@ -184,6 +184,4 @@ def _widths(chords: np.ndarray, pixel_size: tuple[float, float]) -> tuple[np.nda
     """
     across, down = 1 / chords[:, :2].T.clip(max=1e6)  # The normal's parts, in proportion.
     shortest = (chords * np.hypot(*_DIRECTIONS.T)).min(axis=1)
-    width = (1 / np.hypot(across, down)).clip(0.92 * shortest - 0.7, shortest + 0.7)
-    scale = np.hypot(across, down) / np.hypot(across / pixel_size[0], down / pixel_size[1])
-    return width, width * scale
+    return (1 / np.hypot(across, down)).clip(0.92 * shortest - 0.7, shortest + 0.7)

@@ -1,9 +1,12 @@
 """Symmetries and resampling that keep thin cracks."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from crack_mm.ops import CRACK, IGNORE
+from crack_mm.ops.bitmask import row_bands
 from crack_mm.ops.thinning import thin
 
 SYMMETRIES = 8
@@ -66,3 +69,15 @@ def resize_nearest(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 def _rescale(indices: np.ndarray, old: int, new: int) -> np.ndarray:
     """The pixels, on an axis of length `new`, that hold the centres of these pixels."""
     return (2 * indices + 1) * new // (2 * old)
+
+
+def shrink_in_strips(
+    read_rows: Callable[[slice], np.ndarray], shape: tuple[int, int], side: int
+) -> np.ndarray:
+    """A photo of any size, at most `side` long."""
+    zoom = min(1, side / max(shape))
+    width, strips = max(1, round(zoom * shape[1])), []
+    for rows in row_bands(shape):
+        height = max(1, round(zoom * rows.stop) - round(zoom * rows.start))
+        strips.append(resize_photo(read_rows(rows), (height, width)))
+    return np.concatenate(strips)

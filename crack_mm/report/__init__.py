@@ -1,1 +1,1 @@
-"""What people look at: overlays, the page and the tables."""
+"""What people look at and hand on: overlays, the page, tables, PDF and drawings."""

@@ -1,16 +1,17 @@
 """Labels and predictions drawn so that a 1 px crack can be seen at any image size."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from crack_mm.io.photos import Photo
+from crack_mm.measurement.crack import Crack
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.ops.bitmask import BitMask, row_bands
 from crack_mm.ops.counts import dilate
-from crack_mm.ops.geometry import resize_any, resize_photo
+from crack_mm.ops.geometry import resize_any, resize_photo, shrink_in_strips
 
 Colour = tuple[int, int, int]
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -20,8 +21,8 @@ FALSE_ALARM: Colour = (213, 94, 0)
 MARKED: Colour = (255, 70, 0)
 IGNORED: Colour = (70, 40, 90)
 CAPTION = 24
-OVERLAY_SIDE = 2048
-NUMBERED = 200  # More numbers would hide the photo.
+PREVIEW_SIDE = 2048
+NUMBERED = 50  # More numbers would hide the photo.
 
 
 def overlay(
@@ -34,35 +35,47 @@ def overlay(
     return picture
 
 
-def numbered_overlay(
-    read_rows: Callable[[slice], np.ndarray], mask: BitMask, cracks: Sequence[dict[str, Any]]
-) -> np.ndarray:
-    """The photo, at most `OVERLAY_SIDE` long, with its mask tinted and its cracks numbered."""
-    zoom = min(1, OVERLAY_SIDE / max(mask.shape))
-    width = max(1, round(zoom * mask.shape[1]))
-    strips = []
-    for rows in row_bands(mask.shape):
-        shape = max(1, round(zoom * rows.stop) - round(zoom * rows.start)), width
-        strip, marked = resize_photo(read_rows(rows), shape), mask[rows]
-        at = np.flatnonzero(marked if zoom == 1 else resize_any(marked, shape))
-        pixels = strip.reshape(-1, 3)
-        pixels[at] = pixels[at] // 4 + np.array(MARKED, np.uint8) // 4 * 3
-        strips.append(strip)
-    picture = np.concatenate(strips)
-    size = float(np.clip(max(picture.shape) / 1100, 0.5, 1.2))
-    for crack in cracks[:NUMBERED][::-1]:
-        _draw_number(picture, str(crack["crack"]), zoom * crack["x"], zoom * crack["y"], size)
+def preview_of(photo: Photo) -> np.ndarray:
+    """The bare photo, at most `PREVIEW_SIDE` long."""
+    return shrink_in_strips(photo.viewed, photo.shape, PREVIEW_SIDE)
+
+
+def marked_overlay(preview: np.ndarray, mask: BitMask, cracks: Sequence[Crack]) -> np.ndarray:
+    """A thin line goes round each crack, which itself stays in view."""
+    picture, zoom = preview.copy(), preview.shape[1] / mask.shape[1]
+    marked = np.zeros(picture.shape[:2], np.uint8)
+    for band in row_bands(mask.shape):
+        rows, columns = np.divmod(np.flatnonzero(mask[band]), mask.shape[1])
+        rows = (rows + band.start) * len(picture) // mask.shape[0]
+        marked[rows, columns * picture.shape[1] // mask.shape[1]] = 1
+    outlines, _ = cv2.findContours(cv2.dilate(marked, None), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(picture, outlines, -1, MARKED)
+    size = float(np.clip(max(picture.shape) / 1800, 0.45, 0.9))
+    for number, place in spaced_numbers(cracks, zoom, 60 * size):
+        _draw_number(picture, str(number), place, size)
     return picture
 
 
-def _draw_number(picture: np.ndarray, text: str, x: float, y: float, size: float) -> None:
+def spaced_numbers(cracks: Sequence[Crack], zoom: float, gap: float) -> list[tuple[int, complex]]:
+    """The longest cracks' numbers and places, less those that would cover another."""
+    placed: list[tuple[int, complex]] = []
+    for crack in cracks[:NUMBERED]:
+        place = zoom * complex(crack.x, crack.y)
+        if all(abs(place - other) > gap for _, other in placed):
+            placed.append((crack.crack, place))
+    return placed
+
+
+def _draw_number(picture: np.ndarray, text: str, place: complex, size: float) -> None:
     """Beside the point, so that the crack stays in view, and never outside the picture."""
     font = cv2.FONT_HERSHEY_SIMPLEX
     (width, height), _ = cv2.getTextSize(text, font, size, 1)
-    left = max(0, min(int(x) + 5, picture.shape[1] - width - 4))
-    top = max(0, min(int(y) + 5, picture.shape[0] - height - 4))
-    cv2.rectangle(picture, (left, top), (left + width + 3, top + height + 3), (20, 20, 20), -1)
-    cv2.putText(picture, text, (left + 2, top + height + 1), font, size, MISSED, 1, cv2.LINE_AA)
+    left = max(0, min(int(place.real) + 7, picture.shape[1] - width - 2))
+    bottom = min(int(place.imag) + 7 + height, len(picture) - 2)
+    for shift, colour in ((1, (0, 0, 0)), (-1, (0, 0, 0)), (0, MISSED)):
+        cv2.putText(
+            picture, text, (left + shift, bottom + shift), font, size, colour, 1, cv2.LINE_AA
+        )
 
 
 def comparison(

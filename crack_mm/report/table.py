@@ -1,60 +1,67 @@
 """Cracks and photos as rows of spreadsheets."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from crack_mm.io.files import atomic_path, not_a_formula
-from crack_mm.measurement.cracks import WIDTHS
+from crack_mm.measurement.crack import COLUMNS, Crack, rounded
+from crack_mm.report.summary import Row, Summary
 
-COLUMNS = (
-    *("image", "crack", "unit", "length", *WIDTHS, "unresolved", "width_class", "area"),
-    *("direction", "touches_border", "x", "y", "left", "top", "right", "bottom", "confidence"),
-)
 IMAGE_COLUMNS = (
-    "image",
-    "verdict",
-    "confidence",
-    "cracks",
-    "unit",
-    "length",
-    "max_width",
-    "corrected",
+    *("image", "verdict", "confidence", "cracks", "unit", "length", "max_width", "corrected"),
+    *("checked", "scale_source", "mm_per_px", "mm_per_px_y", "area", "length_per_area"),
+    *("time", "latitude", "longitude"),
 )
 
-AddRows = Callable[[str, Iterable[dict[str, Any]]], None]
+
+def write_cracks(path: Path, cracks: Iterable[Crack], keep_earlier: bool = False) -> None:
+    _write(path, COLUMNS, map(attrgetter(*COLUMNS), cracks), keep_earlier)
 
 
-@contextmanager
-def write_table(path: Path, columns: Sequence[str] = COLUMNS) -> Iterator[AddRows]:
-    """Gives a function that adds an image's rows."""
+def write_images(path: Path, summary: Summary) -> None:
+    failed = [dict(image=label, verdict="failed") for label in summary.run.failures]
+    images = [*map(_figures, summary.rows), *failed]
+    _write(path, IMAGE_COLUMNS, ([image.get(name) for name in IMAGE_COLUMNS] for image in images))
+
+
+def _write(
+    path: Path, columns: Sequence[str], rows: Iterable[Sequence], keep_earlier: bool = False
+) -> None:
+    """Each row starts with a name. Excel reads UTF-8 only after a byte order mark."""
     with (
-        atomic_path(path) as partial,
-        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        atomic_path(path, keep_earlier) as partial,
+        partial.open("w", encoding="utf-8-sig", newline="") as file,
     ):
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        yield lambda image, rows: writer.writerows(
-            dict(r, image=not_a_formula(image)) for r in rows
-        )
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows((not_a_formula(row[0]), *row[1:]) for row in rows)
 
 
-def image_row(record: dict[str, Any]) -> dict[str, Any]:
-    """A photo's verdict and totals. The confidence is the model's in that verdict."""
-    cracks, strongest = record["cracks"], record.get("strongest")
-    corrected = record["mask_digest"] != record["predicted_digest"]
-    confidence = None
-    if strongest is not None and not corrected:
-        confidence = round(strongest if cracks else 1 - strongest, 3)
-    widths = [crack["max_width"] for crack in cracks if crack["unresolved"] is False]
-    return dict(
-        verdict="cracked" if cracks else "no crack",
-        confidence=confidence,
-        cracks=len(cracks),
-        unit=record["unit"],
-        length=float(f"{sum(crack['length'] for crack in cracks):.6g}"),
-        max_width=max(widths, default=None),
-        corrected=corrected,
+def _figures(row: Row) -> dict[str, Any]:
+    """The confidence is the model's in the verdict."""
+    record, exif, scale = row.record, row.entry.exif, row.record.scale
+    figures = dict(
+        image=row.entry.label,
+        verdict=row.verdict,
+        cracks=len(row.cracks),
+        unit=scale.unit,
+        length=rounded(row.length),
+        max_width=row.widest and row.widest.max_width,
+        corrected=record.is_corrected,
+        checked=record.is_checked,
+        scale_source=scale.source,
+        area=record.area,
+        time=exif.time,
+        latitude=exif.latitude,
+        longitude=exif.longitude,
     )
+    if record.area:
+        figures["length_per_area"] = rounded(1000 * row.length / record.area, 4)
+    if record.area and record.strongest is not None and not record.is_corrected:
+        figures["confidence"] = round(record.strongest if row.cracks else 1 - record.strongest, 3)
+    if scale.unit == "mm":
+        figures["mm_per_px"], figures["mm_per_px_y"] = map(rounded, scale.pixel)
+    return figures

@@ -1,30 +1,30 @@
-"""Taking photos through prediction, measurement and drawing, and writing each one's files."""
+"""Taking photos through the model, and on to their files."""
 
-import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crack_mm.errors import InputError
 from crack_mm.inference.predictor import Predictor
-from crack_mm.io.files import file_digest, write_text
-from crack_mm.io.images import write_image
-from crack_mm.io.maps import to_bytes
+from crack_mm.io.files import as_text
+from crack_mm.io.images import strip_writer
+from crack_mm.io.maps import MAP_TAG, to_bytes
+from crack_mm.io.photos import Photo
 from crack_mm.io.sources import LARGE_PIXELS, Source
-from crack_mm.measurement.assembly import MIN_CONFIDENCE, Assembler
-from crack_mm.ops.bitmask import BitMask, row_bands
-from crack_mm.ops.gaps import FRINGE, fill_gaps, with_fringe
+from crack_mm.measurement.assembly import Assembler
+from crack_mm.measurement.measuring import Scene
 from crack_mm.progress import map_ahead, progress_bar
-from crack_mm.report.overlays import numbered_overlay
-from crack_mm.survey.folder import Item, ResultFolder
-from crack_mm.survey.masks import CENTRELINE_TAG, read_result
-from crack_mm.survey.measuring import Measuring
+from crack_mm.results import stored
+from crack_mm.results.areas import Area
+from crack_mm.results.folder import ResultFolder
+from crack_mm.results.records import Prediction
+from crack_mm.results.run import Entry, Run, from_url
+from crack_mm.survey.finishing import Finisher
 
 
 @dataclass
@@ -33,142 +33,109 @@ class Job:
 
     predictor: Predictor
     folder: ResultFolder
-    measuring: Measuring
-    threshold: float
-    save_maps: bool = False
-    min_confidence: float = MIN_CONFIDENCE
+    run: Run
     failures: dict[str, str] = field(default_factory=dict)
 
-    def run(self, items: Sequence[Item]) -> None:
-        """Does what is left to do. Headers come first, so that a refusal costs no time."""
-        sizes = {}
-        for item in items:
-            if source := self._attempt(item, partial(Source, item.path)):
-                sizes[item] = source.pixels, bool(source.raster) or source.pixels > LARGE_PIXELS
-        done = {item for item in sizes if self.folder.read_record(item)}
-        small = [item for item, (_, large) in sizes.items() if not large and item not in done]
-        total = sum(pixels for pixels, _ in sizes.values())
-        with progress_bar("Finding cracks", total) as self._advance:
-            if small:  # With nothing left to do, the model is not even compiled.
-                self._predict_together(small)
-            for item, (pixels, large) in sizes.items():
-                if item in done:
-                    self._attempt(item, partial(self._refresh, item))
-                    self._advance(pixels)
-                elif large:
-                    self._attempt(item, partial(self._predict_in_strips, item))
+    def do(self, entries: Sequence[Entry]) -> None:
+        """Does what is left to do. Large images take their turn alone, for their memory."""
+        self._finisher = Finisher(self.folder, self.run, _open_photo)
+        sources = {e: self._attempt(e, partial(_source, e)) for e in entries if not e.is_missing}
+        sizes = {entry: source.pixels for entry, source in sources.items() if source}
+        large = {e for e, s in sources.items() if s and (s.in_strips or s.pixels > LARGE_PIXELS)}
+        new = {entry for entry in sizes if not self._is_predicted(entry)}
+        small = [
+            entry for entry in entries if entry not in large and entry.label not in self.failures
+        ]
 
-    def _attempt(self, item: Item, work: Callable[[], Any]) -> Any:
+        def refresh(entry: Entry) -> None:
+            self._attempt(
+                entry, lambda: self._finisher.finished(entry) or self._finisher.finish(entry)
+            )
+            self._advance(sizes.get(entry, 0))
+
+        with progress_bar("Finding cracks", sum(sizes.values())) as self._advance:
+            deque(map_ahead(refresh, [entry for entry in small if entry not in new]), maxlen=0)
+            if new - large:  # With nothing left to do, the model is not even compiled.
+                self._predict_together([entry for entry in small if entry in new])
+            for entry in (entry for entry in entries if entry in large):
+                if entry in new:
+                    self._attempt(entry, partial(self._predict_in_strips, entry))
+                else:
+                    refresh(entry)
+
+    def _is_predicted(self, entry: Entry) -> bool:
+        prediction, settings = self.folder.prediction(entry), self.run.settings
+        has_map = not settings.save_maps or self.folder.path("maps", entry).is_file()
+        return bool(prediction and prediction.settings == settings and has_map)
+
+    def _attempt(self, entry: Entry, work: Callable[[], Any]) -> Any:
         try:
             return work()
         except InputError as error:
-            self.failures[item.label] = str(error)
+            message = str(error)
+            if entry.paths:
+                message = message.replace(str(from_url(entry.paths[0])), entry.label)
+            self.failures[entry.label] = as_text(message)
             return None
 
-    def _predict_together(self, items: Sequence[Item]) -> None:
+    def _predict_together(self, entries: Sequence[Entry]) -> None:
         """Decoding, predicting and finishing each run ahead of the next, on their own threads."""
-        waiting: deque[tuple[Item, list[Any], Source]] = deque()
+        waiting: deque[tuple[Entry, Scene]] = deque()
 
-        def decode(item: Item) -> tuple[Item, list[Any], Source] | None:
-            return self._attempt(item, lambda: (item, item.stamp(), _opened(item)))
+        def decode(entry: Entry) -> tuple[Entry, Scene] | None:
+            return self._attempt(entry, lambda: (entry, _scene(entry)))
 
         def photos() -> Iterator[np.ndarray]:
-            for item, stamp, source in filter(None, map_ahead(decode, items)):
-                waiting.append((item, stamp, source))
-                yield source.photo
+            for entry, scene in filter(None, map_ahead(decode, entries)):
+                waiting.append((entry, scene))
+                yield scene.shown.filled()
+
+        def save(result: tuple[Entry, Scene, list[np.ndarray]]) -> None:
+            self._attempt(result[0], partial(self._save, *result))
 
         maps = self.predictor.pipeline.maps(photos())
         results = ((*waiting.popleft(), [probability]) for probability in maps)
-        for _ in map_ahead(lambda result: self._save(*result), results):
-            pass
+        deque(map_ahead(save, results), maxlen=0)
 
-    def _predict_in_strips(self, item: Item) -> None:
-        stamp, source = item.stamp(), _opened(item)
-
-        def read(rows: slice) -> np.ndarray:
-            pixels, gaps = source.read(rows), _gaps(source, rows)
-            return pixels if gaps is None else fill_gaps(pixels, gaps)
-
-        self._save(item, stamp, source, self.predictor.pipeline.bands(source.shape, read))
-
-    def _save(self, item: Item, stamp: list, source: Source, bands: Iterable[np.ndarray]) -> None:
-        kinds = ["masks", "maps"] if self.save_maps else ["masks"]
-        files = {kind: self.folder.path(kind, item, source.result_suffix) for kind in kinds}
-        tags = {CENTRELINE_TAG: "true"} if self.predictor.card.centrelines else {}
-        assembler, top = Assembler(source.shape, self.threshold), 0
-        with ExitStack() as stack:
-            write = {k: stack.enter_context(source.writer(path, tags)) for k, path in files.items()}
-            for band in bands:
-                rows = slice(top, top + len(band))
-                gaps = _gaps(source, rows)
-                top = rows.stop
-                if gaps is not None:
-                    band[gaps] = 0
-                assembler.append(band, gaps)
-                if self.save_maps:
-                    write["maps"](to_bytes(band))
-                self._advance(band.size)
-            found = assembler.finish(self.min_confidence)
-            for rows in row_bands(source.shape):
-                write["masks"](found.mask[rows].view(np.uint8) * np.uint8(255))
-        digest = file_digest(files["masks"])
-        names = {kind: self._name(path) for kind, path in files.items()}
-        record: dict[str, Any] = dict(source=stamp, files=names, backend=self.predictor.backend)
-        record |= dict(ratings=found.ratings, strongest=found.strongest)
-        self._measure(
-            item, source, found.mask, record | dict(predicted_digest=digest, mask_digest=digest)
+    def _predict_in_strips(self, entry: Entry) -> None:
+        scene = _scene(entry)
+        self._save(
+            entry, scene, self.predictor.pipeline.bands(scene.photo.shape, scene.shown.filled)
         )
 
-    def _refresh(self, item: Item) -> None:
-        """Measures a finished image again if its mask was corrected, or a setting has changed."""
-        record = self.folder.read_record(item) or {}
-        files = {kind: self.folder.root / name for kind, name in record["files"].items()}
-        same_settings = record["measuring"] == json.loads(json.dumps(asdict(self.measuring)))
-        digest = file_digest(files["masks"])
-        if (
-            same_settings
-            and digest == record["mask_digest"]
-            and all(map(Path.exists, files.values()))
-        ):
-            return
-        source, saved = _opened(item), Source(files["masks"])
-        if saved.shape != source.shape:
-            raise InputError(
-                f"{saved.path} is no longer the size of {item.path}. Mend or remove it."
-            )
-        self._measure(item, source, read_result(saved), record | dict(mask_digest=digest))
-
-    def _measure(self, item: Item, source: Source, mask: BitMask, record: dict[str, Any]) -> None:
-        has_widths, ratings = not self.predictor.card.centrelines, record.get("ratings", ())
-        unit, cracks = self.measuring.measure(mask, source, has_widths, ratings)
-        figures = [crack.figures for crack in cracks]
-        overlay = self.folder.path("overlays", item, ".jpg")
-        write_image(overlay, numbered_overlay(source.read, mask, figures))
-        record["files"]["overlays"] = self._name(overlay)
-        if source.georeference:
-            from crack_mm.measurement.ground import to_geojson
-
-            if features := to_geojson(cracks, source.georeference):
-                path = self.folder.path("geojson", item, ".geojson")
-                write_text(path, json.dumps(features))
-                record["files"]["geojson"] = self._name(path)
-        marked = sum(np.count_nonzero(mask[rows]) for rows in row_bands(source.shape))
-        record |= dict(measuring=asdict(self.measuring), shape=source.shape, unit=unit)
-        self.folder.write_record(item, record | dict(share=marked / source.pixels, cracks=figures))
-
-    def _name(self, path: Path) -> str:
-        return path.relative_to(self.folder.root).as_posix()
+    def _save(self, entry: Entry, scene: Scene, bands: Iterable[np.ndarray]) -> None:
+        settings, shape = self.run.settings, scene.photo.shape
+        assembler = Assembler(shape, settings.threshold)
+        with ExitStack() as stack:
+            if settings.save_maps:
+                path, tags = self.folder.path("maps", entry), {MAP_TAG: "true"}
+                write_map = stack.enter_context(strip_writer(path, shape, entry.georeference, tags))
+            for band in scene.assemble(bands, assembler):
+                if settings.save_maps:
+                    write_map(to_bytes(band))
+                self._advance(band.size)
+        found = assembler.finish(settings.min_confidence)
+        prediction = Prediction(
+            mask=Area.of(found.mask),
+            settings=settings,
+            gaps=Area.of(assembler.no_data) if assembler.no_data.any() else None,
+            markers=scene.markers,
+            ratings=found.ratings,
+            strongest=found.strongest,
+            backend=self.predictor.backend,
+            centrelines=self.predictor.card.centrelines,
+        )
+        stored.save_sealed(self.folder.path("predictions", entry), prediction)
+        self._finisher.finish(entry, scene.photo)
 
 
-def _opened(item: Item) -> Source:
-    """Decoded, unless it is read in strips."""
-    source = Source(item.path)
-    if not source.raster:
-        source.read(slice(0))
-    return source
+def _source(entry: Entry) -> Source:
+    return Source(from_url(entry.paths[0]))
 
 
-def _gaps(source: Source, rows: slice) -> np.ndarray | None:
-    top = max(0, rows.start - FRINGE)
-    valid = source.valid(slice(top, min(rows.stop + FRINGE, source.shape[0])))
-    return None if valid is None else with_fringe(valid)[rows.start - top : rows.stop - top]
+def _scene(entry: Entry) -> Scene:
+    return Scene.of(Photo.open(_source(entry)), bool(entry.measuring.marker_mm))
+
+
+def _open_photo(entry: Entry) -> Photo | None:
+    return None if entry.is_missing else Photo.open(_source(entry))

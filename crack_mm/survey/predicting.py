@@ -1,92 +1,110 @@
 """`crack-mm predict` from end to end, on one process or on many."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from crack_mm.errors import InputError
 from crack_mm.inference.predictor import Predictor
+from crack_mm.io.files import as_text
 from crack_mm.io.shipped import resolve_model
-from crack_mm.measurement.assembly import MIN_CONFIDENCE
-from crack_mm.report.page import Summary, write_report
-from crack_mm.report.table import IMAGE_COLUMNS, image_row, write_table
-from crack_mm.survey.folder import Item, ResultFolder, find_items
+from crack_mm.measurement.measuring import Measuring
+from crack_mm.report.summary import Summary
+from crack_mm.results.folder import ResultFolder
+from crack_mm.results.run import Run, Settings
+from crack_mm.survey.inputs import find_inputs
 from crack_mm.survey.job import Job
-from crack_mm.survey.measuring import Measuring
+from crack_mm.survey.planning import list_photos, prepare, refuse_to_overwrite
 from crack_mm.survey.ranks import join_ranks
+from crack_mm.survey.summaries import write_summaries
 
 
-def predict(
-    inputs: Sequence[Path],
-    out: Path,
-    measuring: Measuring,
-    model: str | None = None,
-    device: str | None = None,
-    backend: str = "auto",
-    tta: bool = False,
-    threshold: float | None = None,
-    save_maps: bool = False,
-    min_confidence: float = MIN_CONFIDENCE,
-    encoder: str | None = None,
-) -> Summary | None:
+@dataclass(frozen=True)
+class Request:
+    """The command's flags. A `threshold` of None is the model's own."""
+
+    inputs: Sequence[Path]
+    out: Path
+    measuring: Measuring
+    scales: Path | None
+    width_classes: tuple[float, ...]
+    model: str | None
+    encoder: str | None
+    device: str | None
+    backend: str
+    tta: bool
+    threshold: float | None
+    save_maps: bool
+    min_confidence: float
+
+
+def predict(request: Request) -> Summary | None:
     """Brings `out` up to date with the inputs. The first rank returns what it found."""
-    items, folder = find_items(inputs), ResultFolder(out)
-    with join_ranks() as ranks:
-        predictor = Predictor(model, device, tta=tta, backend=backend, encoder=encoder)
-        threshold = threshold or predictor.threshold
-        job = Job(predictor, folder, measuring, threshold, save_maps, min_confidence)
-        run = dict(model=predictor.digest, threshold=job.threshold, tta=tta, save_maps=save_maps)
-        if backend != "auto":  # Each photo's record names the back end that was used.
-            run["backend"] = backend
-        if min_confidence != MIN_CONFIDENCE:
-            run["min_confidence"] = min_confidence
-        if ranks.rank == 0 and (shelf := folder.open_for(run, items)):
-            print(f"Results of another model, setting or photo were moved to {shelf}.")
-        if any(other != (run, len(items)) for other in ranks.gather((run, len(items)))):
+    inputs, folder = find_inputs(request.inputs), ResultFolder(request.out)
+    measurings = inputs.measurings(request.measuring, request.scales)
+    with join_ranks() as ranks, ExitStack() as stack:
+        predictor = Predictor(
+            request.model,
+            request.device,
+            tta=request.tta,
+            backend=request.backend,
+            encoder=request.encoder,
+        )
+        run = _new_run(request, predictor)
+        seen = run.settings, len(inputs.items)
+        if any(other != seen for other in ranks.gather(seen)):
             raise InputError("The ranks see different models or photos. Give all the same ones.")
-        job.run(items[ranks.rank :: ranks.count])
-        failures = {k: v for part in ranks.gather(job.failures) for k, v in part.items()}
-    if ranks.rank:
-        return None
-    return _summarise(job, items, failures, _describe(job, resolve_model(model)))
+
+        def start() -> Run:
+            refuse_to_overwrite(folder, inputs)
+            stack.enter_context(folder.owned())
+            list_photos(folder, run, inputs, measurings)
+            prepare(folder, run)
+            return run
+
+        run = ranks.from_first(start)
+        job = Job(predictor, folder, run)
+        job.do(run.entries[ranks.rank :: ranks.count])
+        for failures in ranks.gather(job.failures):
+            run.failures |= failures
+        return None if ranks.rank else _summarise(folder, replace(run, is_finished=True))
 
 
-def _summarise(
-    job: Job, items: Sequence[Item], failures: dict[str, str], settings: dict[str, str]
-) -> Summary:
-    summary = Summary(settings, job.measuring.class_names)
-    with (
-        write_table(job.folder.root / "cracks.csv") as add_cracks,
-        write_table(job.folder.root / "images.csv", IMAGE_COLUMNS) as add_image,
-    ):
-        for item in items:
-            if item.label not in failures and (record := job.folder.read_record(item)):
-                add_cracks(item.label, record["cracks"])
-                add_image(item.label, [image_row(record)])
-                summary.add(item.label, record)
-            else:
-                missing = f"{item.path} has no results here. All ranks must share the --out folder."
-                message = failures.get(item.label, missing)
-                summary.failures[item.label] = message.replace(str(item.path), item.label)
-                add_image(item.label, [dict(verdict="failed")])
-    summary.settings["Back end"] = "; ".join(sorted(summary.backends))
-    write_report(job.folder.root / "report.html", summary)
+def _summarise(folder: ResultFolder, run: Run) -> Summary:
+    records = {}
+    for entry in (entry for entry in run.entries if entry.label not in run.failures):
+        if record := folder.record(entry):
+            records[entry] = record
+        else:
+            run.failures[entry.label] = f"{entry.label} has no results. All ranks must share --out."
+    run.failures = dict(sorted(run.failures.items()))
+    summary = Summary(run, records)
+    write_summaries(folder, summary)
     return summary
 
 
-def _describe(job: Job, model: Path) -> dict[str, str]:
-    card, measuring = job.predictor.card, job.measuring
-    size = measuring.mm_per_px
-    return {
-        "Model": f"{card.name or 'unnamed'} ({model.name})",
-        "Model's SHA-256": str(job.predictor.digest),
-        "Trained on": card.trained_on or "not recorded",
+def _new_run(request: Request, predictor: Predictor) -> Run:
+    card, threshold = predictor.card, request.threshold or predictor.threshold
+    settings = Settings(
+        model=str(predictor.digest),
+        threshold=threshold,
+        tta=request.tta,
+        save_maps=request.save_maps,
+        backend=request.backend,
+        min_confidence=request.min_confidence,
+        markers=bool(request.measuring.marker_mm),
+    )
+    about = {
+        "Model": as_text(f"{card.name or 'unnamed'} ({resolve_model(request.model).name})"),
+        "Model's SHA-256": settings.model,
+        "Trained on": as_text(card.trained_on or "not recorded"),
         **({"Credits": card.credits} if card.credits else {}),
-        "Threshold": f"{job.threshold:g}",
-        "Lowest confidence kept": f"{job.min_confidence:g}",
-        "Test-time augmentation": "on" if job.predictor.pipeline.tta else "off",
-        "Scale": f"{size[0]:g} x {size[1]:g} mm a pixel"
-        if size
-        else "a GeoTIFF's own, or else pixels",
-        "Widths": "none: the model was trained on centre lines" if card.centrelines else "measured",
-        "Shortest crack listed": f"{measuring.min_length:g} px",
+        "Threshold": f"{threshold:g}",
+        "Lowest confidence kept": f"{request.min_confidence:g}",
+        "Test-time augmentation": "on" if request.tta else "off",
+        "Shortest crack listed": f"{request.measuring.min_length:g} px",
     }
+    today = date.today().isoformat()
+    return Run(settings=settings, width_classes=request.width_classes, about=about, date=today)

@@ -2,11 +2,15 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
+
+from crack_mm.errors import InputError
+
+Result = TypeVar("Result")
 
 PATIENCE = timedelta(days=7)  # One rank may have an orthomosaic to do when the others are done.
 
@@ -24,6 +28,18 @@ class Ranks:
 
             distributed.all_gather_object(values, value)
         return values
+
+    def from_first(self, work: Callable[[], Result]) -> Result:
+        """What `work` gives on the first rank. If that is refused, all ranks stop."""
+        outcome: Any = None
+        try:
+            outcome = None if self.rank else work()
+        except (InputError, OSError) as error:
+            outcome = error
+        outcome = self.gather(outcome)[0]
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
 
 @contextmanager

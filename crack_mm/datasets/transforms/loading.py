@@ -1,7 +1,6 @@
 """Transforms that read photos and labels."""
 
 from functools import partial
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,14 +9,16 @@ from mmseg.registry import TRANSFORMS
 
 from crack_mm import registry
 from crack_mm.datasets.cache import PixelCache
-from crack_mm.io.images import read_photo
-from crack_mm.ops.geometry import resize_photo
+from crack_mm.io.photos import as_photo
+from crack_mm.ops import IGNORE
+from crack_mm.ops.bitmask import BitMask
+from crack_mm.ops.geometry import resize_nearest, resize_photo
 
 
 @registry.TRANSFORMS.register_module("LoadImageFromFile")
 @TRANSFORMS.register_module()
 class LoadPhoto(BaseTransform):
-    """Reads `img_path` and writes `img`, `img_shape` and `ori_shape`.
+    """Reads `img_path` and writes `img`, `img_shape`, `ori_shape` and `gaps`, which lack data.
 
     `img` is BGR, as the framework's transforms expect. If the data set gave an `ori_shape`, the
     photo is brought to it: Stone331's photos are twice the size of their labels.
@@ -25,19 +26,23 @@ class LoadPhoto(BaseTransform):
 
     def __init__(self, cache: bool = False) -> None:
         self.cache = PixelCache() if cache else None
+        self._gaps: dict[str, BitMask] = {}
 
     def transform(self, results: dict) -> dict:
-        read = partial(_read_bgr, Path(results["img_path"]), results.get("ori_shape"))
+        read = partial(self._read, results["img_path"], results.get("ori_shape"))
         results["img"] = self.cache.get(results["img_path"], read) if self.cache else read()
         results["img_shape"] = results["ori_shape"] = results["img"].shape[:2]
+        results["gaps"] = self._gaps.get(results["img_path"])
         return results
 
-
-def _read_bgr(path: Path, shape: tuple[int, int] | None) -> np.ndarray:
-    photo = read_photo(path)
-    if shape and shape != photo.shape[:2]:
-        photo = resize_photo(photo, shape)
-    return cv2.cvtColor(photo, cv2.COLOR_RGB2BGR, dst=photo)
+    def _read(self, path: str, shape: tuple[int, int] | None) -> np.ndarray:
+        photo = as_photo(path)
+        pixels, (_, gaps) = photo.filled(), photo.read()
+        if shape and shape != photo.shape:
+            pixels = resize_photo(pixels, shape)
+        if gaps is not None:
+            self._gaps[path] = BitMask.of(resize_nearest(gaps, shape or photo.shape))
+        return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
 
 
 @TRANSFORMS.register_module()
@@ -52,9 +57,16 @@ class LoadCrackLabel(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         if "example" in results:
-            read = partial(results["label_reader"].target, results["example"], results["ori_shape"])
+            read = partial(_read_target, results)
             results["gt_seg_map"] = (
                 self.cache.get(results["img_path"], read) if self.cache else read()
             )
             results["seg_fields"].append("gt_seg_map")
         return results
+
+
+def _read_target(results: dict) -> np.ndarray:
+    target = results["label_reader"].target(results["example"], results["ori_shape"])
+    if results.get("gaps") and results.get("ignore_gaps"):
+        target[results["gaps"][:]] = IGNORE
+    return target

@@ -1,0 +1,1 @@
+"""The files of labelling tools. Each reader draws as the converter of its own tool does."""

@@ -1,0 +1,1 @@
+"""A results folder on disk: the run, predictions, corrections and records."""

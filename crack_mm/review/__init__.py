@@ -1,0 +1,1 @@
+"""Correcting a survey in a browser."""
