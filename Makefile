@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 CONDA ?= micromamba
 OPENMMLAB := .venv-openmmlab
-PYTEST := pytest --numprocesses 2 --dist worksteal
+PYTEST := pytest --numprocesses 2 --dist worksteal -rfEs
 
 .PHONY: install demo lint test test-openmmlab
 

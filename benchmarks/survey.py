@@ -2,7 +2,7 @@
 
 python benchmarks/survey.py CFD_FOLDER MODEL [PART...]
 
-The parts are tiles, photos, geotiff, slide and report. MODEL should be trained on CFD.
+The parts are tiles, photos, geotiff and slide. MODEL should be trained on CFD.
 """
 
 import shutil
@@ -17,10 +17,8 @@ from measuring import print_machine, run_python, seconds
 
 from crack_mm import Predictor
 from crack_mm.evaluation.scorer import Scorer
-from crack_mm.io.files import read_json
 from crack_mm.io.masks import read_mask_values
 from crack_mm.io.photos import read_photo
-from crack_mm.report.page import Summary, write_report
 
 TEST = range(73, 119)
 
@@ -116,19 +114,9 @@ def slide(cfd: Path, model: Path, work: Path) -> None:
         print(f"8192 px: {ours:.1f} s against {stock:.1f} s with {windows}: {stock / ours:.1f}x")
 
 
-def report(cfd: Path, model: Path, work: Path) -> None:
-    predict(cfd / "image", model, work)
-    records, summary = list(map(read_json, (work / "out/records").iterdir())), Summary({}, [])
-    for number in range(10_000):
-        summary.add(f"{number}.jpg", records[number % len(records)])
-    taken = seconds(lambda: write_report(work / "out/report.html", summary))
-    size = (work / "out/report.html").stat().st_size
-    print(f"Report of 10,000 images: {taken:.1f} s, {size / 1e6:.1f} MB")
-
-
 if __name__ == "__main__":
     print_machine()
-    for part in (tiles, photos, geotiff, slide, report):
+    for part in (tiles, photos, geotiff, slide):
         if part.__name__ in sys.argv[3:] or not sys.argv[3:]:
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(sys.argv[1]), Path(sys.argv[2]), Path(folder))

@@ -83,6 +83,7 @@ def test_a_geotiff_keeps_its_place_and_has_no_crack_in_or_along_its_gaps(cli, ga
         ("EPSG:3857", Affine(0.002, 0, 0, 0, -0.002, 8_399_738), 100.25),  # At 60 degrees north.
         ("EPSG:4326", Affine(1e-7, 0, 10, 0, -1e-7, 60), 558),
         ('LOCAL_CS["site",UNIT["metre",1]]', Affine(0.001, 0, 0, 0, -0.001, 0), 100),
+        ('LOCAL_CS["site",UNIT["millimetre",0.001]]', Affine(2, 0, 0, 0, -2, 0), 200),
         (None, Affine(7, 0, 0, 0, -7, 0), None),
     ],
 )

@@ -51,6 +51,8 @@ def test_the_commands_run(cli, own_data, encoder):
             subprocess.run(["make", "--dry-run", "-C", REPO, *words], check=True)
         elif program != "crack-mm":  # Installing needs a network.
             assert [program, *words] == ["pip", "install", "."]
+        elif words[0] == "review":  # It runs until it is stopped; test_browser.py does that.
+            assert Path(words[1], "report.html").is_file()
         elif words[0] == "train":
             train_briefly(cli, *words[1:])
         elif words[0] == "test":

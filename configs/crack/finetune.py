@@ -13,7 +13,15 @@ model = dict(replay=dict(repeats=3, capacity=2000, focus=1))
 own_pipeline = [
     dict(type="LoadPhoto", cache=True),
     dict(type="LoadCrackLabel", cache=True),
-    dict(type="RandomView", size=256, zoom=(0.5, 1.6), on_crack=0.5),
+    # The zooms are about those at which the model is shown a photo of that size.
+    dict(
+        type="RandomView",
+        size=256,
+        zoom=(0.5, 1.6),
+        large_zoom=(0.25, 0.8),
+        on_crack=0.5,
+        on_correction=0.4,
+    ),
     dict(type="RandomLighting", brightness=30, contrast=(0.7, 1.4), noise=3),
     dict(type="RandomCamera"),
     dict(type="PackSegInputs"),

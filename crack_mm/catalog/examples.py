@@ -22,12 +22,14 @@ class Example:
         label: A mask file, a drawing, or None for a photo that is known to be crack-free.
         region: A mask that is white where pixels count.
         shrinks: Whether a larger photo is brought to its label's size.
+        corrected_at: Rows and columns at which a person has corrected a model.
     """
 
     photo: Path
     label: Path | Drawing | None
     region: Path | None = None
     shrinks: bool = False
+    corrected_at: tuple[tuple[int, int], ...] = ()
 
     @property
     def files(self) -> list[Path]:

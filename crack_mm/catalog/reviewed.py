@@ -10,9 +10,12 @@ from crack_mm.errors import InputError
 from crack_mm.io.drawings import Drawing, Shape
 from crack_mm.ops.bitmask import BitMask
 from crack_mm.results.areas import Area
+from crack_mm.results.corrections import Corrections
 from crack_mm.results.folder import ResultFolder
 from crack_mm.results.migration import is_format_1
 from crack_mm.results.painting import corrections_with_paint
+
+PLACES = 32
 
 
 def find_reviewed(root: Path) -> Catalog:
@@ -35,7 +38,7 @@ def find_reviewed(root: Path) -> Catalog:
         layers = dict(crack=corrected.mask, ignore=corrected.left_out)
         shapes = [Shape(name, partial(_paint, Area.of(m))) for name, m in layers.items() if m.any()]
         label = Drawing(folder.path("corrections", entry), tuple(shapes), corrections.shape)
-        split.examples.append(Example(source.path, label))
+        split.examples.append(Example(source.path, label, corrected_at=_places(corrections)))
     if not seen:
         raise InputError(
             f"{root} is a results folder in which no photo is marked as checked. Run "
@@ -43,6 +46,16 @@ def find_reviewed(root: Path) -> Catalog:
         )
     name = f"{root.resolve().name} ({len(seen)} checked photos)"
     return Catalog(name, dict(train=split), may_lack_cracks=True)
+
+
+def _places(corrections: Corrections) -> tuple[tuple[int, int], ...]:
+    """Pixels along each crack that was rejected or drawn."""
+    places = []
+    for edit in corrections.standing:
+        if edit.area and edit.kind in ("reject", "draw"):
+            pixels = np.argwhere(edit.area.mask()[:]) + np.array([edit.area.top, edit.area.left])
+            places += map(tuple, pixels[:: len(pixels) // PLACES + 1].tolist())
+    return tuple(places)
 
 
 def _paint(area: Area, target: np.ndarray, value: int, line_width: int) -> None:

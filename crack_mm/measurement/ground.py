@@ -12,7 +12,6 @@ from rasterio.errors import CRSError
 from crack_mm.measurement.scale import PixelSize
 
 EARTH_CENTRED, LONGITUDE_LATITUDE = "EPSG:4978", "EPSG:4326"
-UNKNOWN_UNITS = ("", "unknown", "unnamed", "undefined")  # GDAL gives these a size of 1 m.
 TRUE_TO_SCALE = 0.005  # A map projection that distorts less than this is taken at its word.
 
 
@@ -27,7 +26,8 @@ def ground_pixel_size(georeference: dict[str, Any], shape: tuple[int, int]) -> P
     stated = None
     with suppress(CRSError):
         unit, metres = crs.units_factor
-        if not crs.is_geographic and unit.lower() not in UNKNOWN_UNITS:
+        is_unknown = (unit.lower(), metres) == ("unknown", 1)  # GDAL's stand-in.
+        if not crs.is_geographic and not is_unknown:
             steps = (transform.a, transform.d), (transform.b, transform.e)
             stated = np.hypot(*np.transpose(steps)) * 1000 * metres
     middle = complex(shape[1], shape[0]) / 2

@@ -25,20 +25,31 @@ class RandomView(BaseTransform):
         zoom: The range of magnification, drawn evenly on a log scale.
         slant: The most that one axis is shortened by, as on a road that leads away.
         on_crack: The share of squares that are drawn again until they hold a crack.
+        on_correction: The share that show where a person has corrected a model, in such a photo.
+        large_zoom: Takes the place of `zoom` for a photo of over a megapixel.
     """
 
     def __init__(
-        self, size: int, zoom: tuple[float, float], slant: float = 1.3, on_crack: float = 0
+        self,
+        size: int,
+        zoom: tuple[float, float],
+        slant: float = 1.3,
+        on_crack: float = 0,
+        on_correction: float = 0,
+        large_zoom: tuple[float, float] | None = None,
     ) -> None:
         self.size = size
         self.zoom = zoom
         self.slant = slant
         self.on_crack = on_crack
+        self.on_correction = on_correction
+        self.large_zoom = large_zoom or zoom
 
     def transform(self, results: dict) -> dict:
         rng = next_generator()
-        zooms = log_uniform(rng, *self.zoom) / rng.permutation([1, log_uniform(rng, 1, self.slant)])
-        window = self._window(rng, results["gt_seg_map"], np.ceil(self.size / zooms).astype(int))
+        zoom = self.large_zoom if results["gt_seg_map"].size > 1_000_000 else self.zoom
+        zooms = log_uniform(rng, *zoom) / rng.permutation([1, log_uniform(rng, 1, self.slant)])
+        window = self._window(rng, results, np.ceil(self.size / zooms).astype(int))
         photo, target = results["img"][window], results["gt_seg_map"][window]
         rows, columns = (target.shape * zooms).round().clip(1, self.size).astype(int).tolist()
         symmetry = rng.integers(SYMMETRIES).item()
@@ -50,8 +61,14 @@ class RandomView(BaseTransform):
         return results | dict(img_shape=(self.size, self.size))
 
     def _window(
-        self, rng: np.random.Generator, target: np.ndarray, sides: np.ndarray
+        self, rng: np.random.Generator, results: dict, sides: np.ndarray
     ) -> tuple[slice, slice]:
+        target = results["gt_seg_map"]
+        places = results["example"].corrected_at if "example" in results else ()
+        if places and rng.random() < self.on_correction:
+            corner = rng.choice(places) - rng.integers(sides)
+            top, left = corner.clip(0, (target.shape - sides).clip(min=0))
+            return slice(top, top + sides[0]), slice(left, left + sides[1])
         for _ in range(CRACK_TRIES if rng.random() < self.on_crack else 1):
             top, left = rng.integers((target.shape - sides).clip(min=0) + 1)
             window = slice(top, top + sides[0]), slice(left, left + sides[1])
