@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measuring import seconds
+from measuring import STOCK_CONFIG, seconds
 
 from crack_mm import Predictor
+from crack_mm.devices import choose_device
 from crack_mm.synthetic.pavement import cracked_pavement
 
 PEERS = {"peer-b5": "efficientnet-b5", "peer-resnet34": "resnet34"}
@@ -20,7 +21,7 @@ SIZES = {
     "1920x1080": [(1080, 1920)],
     "Mixed": [(341, 512), (640, 360), (384, 544), (600, 450)],
 }
-SECONDS_A_SIZE = 3
+SECONDS_A_SIZE = 3 if choose_device() == "cpu" else 1
 Run = Callable[[Iterable[np.ndarray]], Iterator[np.ndarray]]
 
 
@@ -37,7 +38,13 @@ def settle_norms(model: Any) -> None:
             layer.momentum = 1
             layer.bias.data.fill_(1.5)  # Around 0, a deep random network is chaotic.
     with torch.no_grad():
-        model.train()(torch.tensor(photo((256, 256))).permute(2, 0, 1)[None] / 57.6 - 2)
+        model.train()(
+            torch.tensor(photo((256, 256)))
+            .permute(2, 0, 1)[None]
+            .to(next(model.parameters()).device)
+            / 57.6
+            - 2
+        )
 
 
 def write_model(config: str, path: Path) -> Path:
@@ -61,7 +68,6 @@ def peer(name: str, way: str) -> tuple[Run, str]:
     import torch
     from mmengine.model import ImgDataPreprocessor
 
-    from crack_mm.devices import choose_device
     from crack_mm.inference.backends import Runtime
     from crack_mm.inference.card import ModelCard
     from crack_mm.ops.patches import mirror_pad
@@ -90,6 +96,20 @@ def peer(name: str, way: str) -> tuple[Run, str]:
     return lambda photos: backend.run(photos, len(photos) > 1), backend.name
 
 
+def stock(name: str, way: str) -> tuple[Run, str]:
+    """MMSegmentation's own model, through its own `inference_model`."""
+    from mmseg.apis import inference_model, init_model
+
+    model = init_model(str(STOCK_CONFIG), device=choose_device())
+    settle_norms(model.backbone)
+    model.eval()
+
+    def run(photos: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        return (inference_model(model, one).seg_logits.data[1].cpu().numpy() for one in photos)
+
+    return run, "MMSegmentation"
+
+
 def ours(path: str, way: str) -> tuple[Run, str]:
     predictor = Predictor(
         path, fast="plain" not in way, tta="tta" in way, compiled=way == "compiled"
@@ -103,21 +123,23 @@ def ours(path: str, way: str) -> tuple[Run, str]:
 def rate(run: Callable[[list], object], photos: list[np.ndarray]) -> float:
     """Seconds an image, after a pass to warm up and one that tells how many fill the time."""
     photos = photos * 2 if len(photos) == 1 else photos
-    run(photos)
+    for _ in range(1 if choose_device() == "cpu" else 4):  # A GPU records a size that recurs.
+        run(photos)
     first = seconds(lambda: run(photos))
     photos = photos * max(1, round(SECONDS_A_SIZE / first))
     return seconds(lambda: run(photos)) / len(photos)
 
 
 def main(model: str, way: str, work: str, started: str, start_only: str = "") -> None:
-    run, backend = (peer if model in PEERS else ours)(model, way)
+    start = peer if model in PEERS else stock if model == "stock-b5" else ours
+    run, backend = start(model, way)
     np.save(Path(work, "map.npy"), next(run([square := photo((512, 512))])))
     row: dict[str, Any] = dict(backend=backend, start=time.time() - float(started))
     if not start_only:
-        whole = way in ("plain", "fast") and model not in PEERS
+        whole = way in ("plain", "fast") and start is ours
         for name in SIZES if whole else ["512x512"]:
             row[name] = rate(lambda photos: list(run(photos)), list(map(photo, SIZES[name])))
-        if "fast" in way and "tta" not in way:
+        if "tta" not in way:
             row["singly"] = rate(lambda photos: [next(run([one])) for one in photos], [square])
     Path(work, "row.json").write_text(json.dumps(row))
 

@@ -4,7 +4,7 @@ python benchmarks/inference.py [--lite CHECKPOINT] [--b5 CHECKPOINT] [--compiled
 
 The peer is segmentation_models.pytorch's U-Net: `pip install segmentation_models_pytorch`. Each row
 runs in a process of its own. A model that is not named has random weights. `--compiled` adds rows
-for torch.compile, and `--cfd` times `tools/test.py` and, on a GPU, a training step.
+for torch.compile, and `--cfd` times `tools/test.py`.
 """
 
 import argparse
@@ -18,7 +18,6 @@ import torch
 from contenders import PEERS, SIZES, write_model
 from measuring import REPO, print_machine, print_row, run_python, seconds
 from torch.utils.flop_counter import FlopCounterMode
-from train_step import time_steps
 
 from crack_mm import Predictor
 from crack_mm.devices import choose_device, describe_device
@@ -26,11 +25,11 @@ from crack_mm.io.files import read_json
 from crack_mm.precision import has_native_bfloat16
 
 OURS = {"b5": "effb5_cfd", "lite": "lite_cfd"}
-GPU_STEPS = [("effb5_cfd", False), ("effb5_cfd", True), ("effb5_cfd_compiled", True)]
 RATIOS = [
     ("b5 fast", "b5 plain"),
     ("b5 fast", "peer-b5 plain"),
     ("b5 fast", "peer-b5 fast"),
+    ("b5 fast", "stock-b5 plain"),
     ("b5 fast-tta", "b5 plain-tta"),
     ("lite fast", "peer-resnet34 plain"),
     ("lite fast", "peer-resnet34 fast"),
@@ -83,9 +82,6 @@ def print_commands(models: dict[str, Path], cfd: Path, work: Path) -> None:
         command = REPO / "tools/test.py", config, models[name], *flags
         taken = (run_python(*command, f"model.fast={fast}")[0] for fast in (False, True, True))
         print_row(config, *(f"{one:.1f} s" for one in taken))
-    for config, fast in GPU_STEPS if torch.cuda.is_available() else ():
-        step, waiting, _ = time_steps(Path(config), cfd, f"model.fast={fast}")
-        print(f"{config}, fast={fast}: {step:.3f} s a step, {waiting:.0%} of it waiting for data")
 
 
 def main() -> None:
@@ -99,11 +95,13 @@ def main() -> None:
         work = Path(folder)
         os.environ["XDG_CACHE_HOME"] = os.environ["TORCHINDUCTOR_CACHE_DIR"] = folder
         models = {n: getattr(args, n) or write_model(c, work / f"{n}.pth") for n, c in OURS.items()}
-        ways = ["plain", "fast", *["compiled"] * (args.compiled or torch.cuda.is_available())]
+        ways = ["plain", "fast", *["compiled"] * args.compiled]
         plan = [(name, way) for name in (*OURS, *PEERS) for way in ways]
-        plan += [("b5", "plain-tta"), ("b5", "fast-tta")]
+        plan += [("stock-b5", "plain"), ("b5", "plain-tta"), ("b5", "fast-tta")]
         rows = {f"{name} {way}": run_row(models.get(name, name), way, work) for name, way in plan}
         print_rows(rows)
+        single = rows["peer-b5 plain"]["singly"] / rows["b5 fast"]["singly"]
+        print(f"A single call of b5 fast against peer-b5 plain: {single:.2f}")
         print_floor(models["b5"], rows["b5 fast"]["512x512"])
         if args.cfd:
             print_commands(models, args.cfd, work)

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 REPO = Path(__file__).parents[1]
+STOCK_CONFIG = Path(__file__).with_name("stock_b5.py")
 # A child's peak memory starts at its parent's, so a small process stands between.
 _MEASURE = """
 import resource, subprocess, sys, time

@@ -50,7 +50,7 @@ def find_reviewed(root: Path) -> Catalog:
 
 def _places(corrections: Corrections) -> tuple[tuple[int, int], ...]:
     """Pixels along each crack that was rejected or drawn."""
-    places = []
+    places: list[tuple[int, int]] = []
     for edit in corrections.standing:
         if edit.area and edit.kind in ("reject", "draw"):
             pixels = np.argwhere(edit.area.mask()[:]) + np.array([edit.area.top, edit.area.left])

@@ -16,8 +16,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
     parser.add_argument(
         "--model",
+        action="append",
         metavar="FILE",
-        help="`general` (the default), `starter`, or a checkpoint or model file",
+        help="`general` (the default), `starter`, or a checkpoint or model file; repeat it to "
+        "average several",
     )
     add_encoder_flag(parser)
     parser.add_argument("--tta", action="store_true", help="average over several scales; slower")

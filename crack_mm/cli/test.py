@@ -10,7 +10,8 @@ from crack_mm.evaluation.protocols import PROTOCOLS
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_config_flags(parser)
-    parser.add_argument("checkpoint", help="a checkpoint, a model file, or `starter`")
+    parser.add_argument("checkpoint", help="a checkpoint, a model file, `general` or `starter`")
+    parser.add_argument("others", nargs="*", help="more models, of any kind, to average it with")
     parser.add_argument("--dataset", metavar="NAME", help="test on this data set, such as stone331")
     parser.add_argument("--protocol", choices=PROTOCOLS, help="default: the config's")
     parser.add_argument("--tta", action="store_true", help="average over several scales")
@@ -35,6 +36,7 @@ def run(args: Namespace) -> None:
         device=args.device,
         launcher=args.launcher,
         checkpoint=args.checkpoint,
+        others=args.others,
         test_set=args.dataset,
         tta=args.tta,
         backend=args.backend,

@@ -1,7 +1,9 @@
 """Validation and testing through the pipeline, registered in `mmseg.registry.LOOPS`."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from mmengine.model import BaseTTAModel
@@ -11,11 +13,13 @@ from mmseg.registry import LOOPS
 from crack_mm.engine.adversarial import AdversarialTrainLoop
 from crack_mm.engine.config import adopt
 from crack_mm.engine.resolve import Flags, resolve
-from crack_mm.engine.runner import CrackRunner, bare_model
+from crack_mm.engine.runner import CrackRunner, bare_model, check_unseen
 from crack_mm.inference.backends import Runtime
 from crack_mm.inference.card import ModelCard
+from crack_mm.inference.ensemble import Ensemble, combine
 from crack_mm.inference.network import TorchBackend, predict_batch
 from crack_mm.inference.pipeline import Pipeline
+from crack_mm.io.files import file_digest
 from crack_mm.models import MultiScaleTTA
 
 LOOPS.register_module(module=AdversarialTrainLoop)
@@ -32,9 +36,13 @@ class CrackValLoop(ValLoop):
 
 @LOOPS.register_module()
 class CrackTestLoop(TestLoop):
-    """Tests on the back end that `Predictor` would choose; its arguments are described there."""
+    """Tests on the back end that `Predictor` would choose; its arguments are described there.
 
-    pipeline: Pipeline | None = None
+    Args:
+        others: Files of models whose maps are averaged with those of the config's model.
+    """
+
+    pipeline: Pipeline | Ensemble | None = None
 
     def __init__(
         self,
@@ -43,6 +51,7 @@ class CrackTestLoop(TestLoop):
         evaluator: Any,
         backend: str = "auto",
         compiled: bool = False,
+        others: Sequence[str] = (),
     ) -> None:
         if not isinstance(runner, CrackRunner):  # MMSegmentation's test.py ignores `runner_type`.
             dataloader = resolve(adopt(runner.cfg), Flags()).test_dataloader
@@ -53,6 +62,7 @@ class CrackTestLoop(TestLoop):
         super().__init__(runner, dataloader, evaluator)
         device = str(bare_model(runner.model).data_preprocessor.device)
         self.runtime = Runtime(device, backend, runner.cfg.model.get("fast", True), compiled)
+        self.others = list(map(Path, others))
 
     def run_iter(self, idx: int, data_batch: dict) -> None:
         wrapper = self.runner.model
@@ -60,12 +70,20 @@ class CrackTestLoop(TestLoop):
         if isinstance(wrapper, BaseTTAModel) and not is_ours:  # The loader makes the views.
             return super().run_iter(idx, data_batch)
         if idx == 0:  # Only now has a hook swapped in averaged weights.
-            model = bare_model(wrapper)
-            card = wrapper.card if is_ours else ModelCard.of(model)
-            card = replace(card, model=card.with_config(self.runner.cfg).model)
-            self.pipeline = Pipeline(self.runtime.start(deepcopy(model), card), card, is_ours)
-            self.runner.logger.info(f"Predicting with {self.pipeline.backend.name}.")
+            self.pipeline = self._start(wrapper, is_ours)
+            self.runner.logger.info(f"Predicting with {self.pipeline.backend_name}.")
         return _run_batch(self, "test", self.pipeline, idx, data_batch)
+
+    def _start(self, wrapper: Any, tta: bool) -> Pipeline | Ensemble:
+        model = bare_model(wrapper)
+        card = wrapper.card if tta else ModelCard.of(model)
+        card = replace(card, model=card.with_config(self.runner.cfg).model)
+        members = [Pipeline(self.runtime.start(deepcopy(model), card), card, tta)]
+        for path in self.others:
+            backend, card = self.runtime.open_file(path, file_digest(path), None)
+            check_unseen(card, self.dataloader.dataset.metainfo, path)
+            members.append(Pipeline(backend, card, tta))
+        return combine(members)
 
 
 def _run_batch(loop: Any, stage: str, pipeline: Any, idx: int, data_batch: dict) -> None:

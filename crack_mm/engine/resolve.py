@@ -4,7 +4,7 @@ Nothing changes a config after `resolve`.
 """
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +27,7 @@ class Flags:
 
     Attributes:
         stage: `train` or `test`. With None, the config is not yet fitted to a machine.
+        others: Models that a test averages with `checkpoint`.
     """
 
     stage: str | None = None
@@ -37,6 +38,7 @@ class Flags:
     resume: bool = False
     amp: bool = False
     checkpoint: str | None = None
+    others: Sequence[str] = ()
     test_set: str | None = None
     tta: bool = False
     backend: str = "auto"
@@ -167,13 +169,18 @@ def _set_up_testing(cfg: Config, flags: Flags) -> None:
     if cfg.test_cfg.get("type") == "CrackTestLoop":
         if flags.backend != "auto":
             cfg.test_cfg.backend = flags.backend
-    elif flags.backend == "openvino":
-        raise InputError("--backend openvino needs `test_cfg = dict(type='CrackTestLoop')`.")
+        if flags.others:
+            cfg.test_cfg.others = [str(resolve_model(name)) for name in flags.others]
+    elif flags.backend == "openvino" or flags.others:
+        asked = "Averaging models" if flags.others else "--backend openvino"
+        raise InputError(f"{asked} needs `test_cfg = dict(type='CrackTestLoop')`.")
     hooks = list(cfg.get("custom_hooks") or [])
     if flags.tta:
         if "tta_model" not in cfg:
             raise InputError("--tta needs `tta_model = dict(type='MultiScaleTTA', scales=[...])`.")
         if cfg.tta_model.type != "MultiScaleTTA":  # Ours makes its own views.
+            if cfg.test_cfg.get("others"):
+                raise InputError("Averaging models with --tta needs the tta_model `MultiScaleTTA`.")
             cfg.test_dataloader.dataset.pipeline = cfg.tta_pipeline
         hooks.append(dict(type="PrepareTTAHook", tta_cfg=cfg.tta_model))
     if flags.out_dir or flags.show_dir:
@@ -185,7 +192,12 @@ def _settle_hooks(cfg: Config) -> None:
     """A custom hook replaces the named one of its type. None switches a named hook off."""
     custom = {hook["type"] for hook in cfg.get("custom_hooks") or []}
     named = dict(cfg.get("default_hooks") or {}, card=dict(type="ModelCardHook"))
-    for name in ("threshold", "norms"):
+    on_one_gpu = cfg.device.startswith("cuda") and cfg.launcher == "none"
+    if on_one_gpu and cfg.model.get("fast") and "CompileHook" not in custom:
+        named.setdefault("graphs", dict(type="CudaGraphHook"))
+    elif named.get("graphs"):  # A work folder's config may come from another machine.
+        del named["graphs"]
+    for name in ("threshold", "norms", "graphs"):
         if name in named and (named[name] is None or named[name]["type"] in custom):
             del named[name]
     cfg.default_hooks = named

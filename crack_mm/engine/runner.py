@@ -102,16 +102,16 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
         load_state_dict(model, checkpoint["state_dict"])  # This one sees through wrappers.
         model.decode_head.threshold = threshold
         if not self.trains:
-            self._check_unseen(path)
+            check_unseen(self.loaded_card, self.test_dataloader.dataset.metainfo, path)
         self.logger.info(f"Loaded {path}")
         return checkpoint
 
-    def _check_unseen(self, path: Path) -> None:
-        """A hold-out is made anew by each command, so a setting or added photos can move it."""
-        tested = self.test_dataloader.dataset.metainfo
-        seen = set(self.loaded_card.photos) & set(tested.get("photos", ()))
-        if seen and tested["split"] != "train":
-            raise InputError(
-                f"{path} was trained on {len(seen)} of the photos in this {tested['split']} split. "
-                "Test on other photos, or with the hold-out settings that it was trained with."
-            )
+
+def check_unseen(card: ModelCard, tested: dict[str, Any], path: Path) -> None:
+    """A hold-out is made anew by each command, so a setting or added photos can move it."""
+    seen = set(card.photos) & set(tested.get("photos", ()))
+    if seen and tested["split"] != "train":
+        raise InputError(
+            f"{path} was trained on {len(seen)} of the photos in this {tested['split']} split. "
+            "Test on other photos, or with the hold-out settings that it was trained with."
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.runner import CrackRunner, bare_model
 from crack_mm.errors import blaming_config
 from crack_mm.evaluation.scorer import describe_scores
+from crack_mm.inference.ensemble import Ensemble, joint_card
 from crack_mm.io.files import write_json
 from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.ops.views import describe_views
@@ -52,20 +54,28 @@ def _running(config: Path, flags: Flags) -> Iterator[CrackRunner]:
 
 
 def _provenance(runner: CrackRunner) -> dict[str, Any]:
-    tested, card = runner.test_dataloader.dataset.metainfo, runner.loaded_card
+    tested = runner.test_dataloader.dataset.metainfo
     pipeline: Any = getattr(runner.test_loop, "pipeline", None)
-    has_views = pipeline and pipeline.tta
+    members = pipeline.members if isinstance(pipeline, Ensemble) else [pipeline]
+    own = replace(
+        runner.loaded_card, name=runner.loaded_card.name or Path(runner.cfg.filename).stem
+    )
+    card = joint_card([own, *(member.card for member in members[1:])])
+    views = None
+    if pipeline and pipeline.tta:
+        views = " + ".join(describe_views(m.card.scales, m.card.symmetries) for m in members)
+    parameters = sum(weights.numel() for weights in bare_model(runner.model).parameters())
     return dict(
-        model=card.name or Path(runner.cfg.filename).stem,
-        parameters=sum(weights.numel() for weights in bare_model(runner.model).parameters()),
+        model=card.name,
+        parameters=parameters if len(members) == 1 else None,
         trained_on=card.trained_on,
         seed=card.seed,
         steps=card.steps,
         dataset=tested.get("name"),
         split=tested.get("split"),
         tta=isinstance(runner.model, BaseTTAModel),
-        views=describe_views(pipeline.card.scales, pipeline.card.symmetries) if has_views else None,
-        backend=pipeline.backend.name if pipeline else "PyTorch",
+        views=views,
+        backend=pipeline.backend_name if pipeline else "PyTorch",
         hardware=describe_device(runner.cfg.device),
-        checkpoint=runner.cfg.load_from,
+        checkpoint=" + ".join([runner.cfg.load_from, *runner.cfg.test_cfg.get("others", ())]),
     )

@@ -42,6 +42,10 @@ class Pipeline:
     card: ModelCard
     tta: bool = False
 
+    @property
+    def backend_name(self) -> str:
+        return self.backend.name
+
     def maps(self, photos: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """The (H, W) float32 probabilities of each (H, W, 3) photo, with values from 0 to 255."""
         shapes: deque[Shape] = deque()

@@ -12,6 +12,7 @@ from crack_mm.devices import choose_device
 from crack_mm.errors import InputError
 from crack_mm.inference.backends import Runtime
 from crack_mm.inference.card import ModelCard
+from crack_mm.inference.ensemble import combine
 from crack_mm.inference.finding import Finding
 from crack_mm.inference.pipeline import Pipeline
 from crack_mm.io.encoder import find_encoder
@@ -31,13 +32,14 @@ class Predictor:
 
     Args:
         model: A checkpoint, a file from `crack-mm export`, or a built segmentor, which is copied.
-            The default is `general`; `starter` needs no download.
+            The default is `general`; `starter` needs no download. A list of models gives the mean
+            of their maps.
         device: Such as `cpu` or `cuda:1`. The default is a GPU if there is one.
         tta: Averages over the model's views, which takes several times as long.
         backend: `torch`, `openvino`, or `auto`, which goes by the device and the model alone.
         encoder: A copy of the general model's encoder, which is otherwise fetched once.
         fast: False gives plain float32, by default in PyTorch.
-        compiled: Uses `torch.compile`, with CUDA graphs on a GPU.
+        compiled: Uses `torch.compile`, which starts slowly.
 
     Attributes:
         card: The model's `threshold`, among other things.
@@ -55,22 +57,18 @@ class Predictor:
         fast: bool = True,
         compiled: bool = False,
     ) -> None:
-        needs_cpu = backend == "openvino" or str(model).endswith(".onnx")
+        models = list(model) if isinstance(model, list | tuple) else [model]
+        if not models:
+            raise InputError("The list of models is empty. Name at least one.")
+        needs_cpu = backend == "openvino" or any(str(one).endswith(".onnx") for one in models)
         device = choose_device(device or ("cpu" if needs_cpu else None))
         runtime = Runtime(device, backend, fast, compiled)
-        self.digest: str | None = None
-        if model is None or isinstance(model, str | os.PathLike):
-            if encoder:
-                find_encoder(encoder)  # A wrong file is named, also if a cached graph would do.
-            path = resolve_model(model)
-            self.digest = file_digest(path)
-            started, self.card = runtime.open_file(path, self.digest, encoder)
-        elif hasattr(model, "decode_head"):
-            self.card = ModelCard.of(model)
-            started = runtime.start(deepcopy(model), self.card)
-        else:
-            raise InputError(f"The model is a {type(model).__name__}. Give a file or a segmentor.")
-        self.pipeline = Pipeline(started, self.card, tta)
+        if encoder:
+            find_encoder(encoder)  # A wrong file is named, also if a cached graph would do.
+        members, digests = zip(*(_start(one, runtime, encoder, tta) for one in models), strict=True)
+        self.pipeline = combine(members)
+        self.card = self.pipeline.card
+        self.digest = " + ".join(digests) if all(digests) else None
 
     @property
     def threshold(self) -> float:
@@ -79,7 +77,7 @@ class Predictor:
     @property
     def backend(self) -> str:
         """The runtime and the precision that are in use."""
-        return self.pipeline.backend.name
+        return self.pipeline.backend_name
 
     def __call__(self, image: AnyPhoto) -> np.ndarray:
         """(H, W) float32 probabilities of a file, or of an array: grey, RGB or RGBA."""
@@ -123,6 +121,20 @@ class Predictor:
         )
         cracks = finish_cracks(cracks, scale, width_classes, image)
         return Finding(cracks, found.mask[:], probability, scale, photo)
+
+
+def _start(
+    model: Any, runtime: Runtime, encoder: str | None, tta: bool
+) -> tuple[Pipeline, str | None]:
+    """The model's pipeline, and the digest of its file if it has one."""
+    if model is None or isinstance(model, str | os.PathLike):
+        path = resolve_model(model)
+        digest = file_digest(path)
+        return Pipeline(*runtime.open_file(path, digest, encoder), tta), digest
+    if not hasattr(model, "decode_head"):
+        raise InputError(f"The model is a {type(model).__name__}. Give a file or a segmentor.")
+    card = ModelCard.of(model)
+    return Pipeline(runtime.start(deepcopy(model), card), card, tta), None
 
 
 def _without_gaps(probability: np.ndarray, photo: Photo) -> np.ndarray:

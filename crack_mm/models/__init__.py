@@ -4,6 +4,7 @@ from crack_mm.models.aift.aift import AIFT
 from crack_mm.models.aift.detector import MedianBaseline
 from crack_mm.models.aift.heads import DivergenceHead, LineDivergenceHead
 from crack_mm.models.backbones.dinov2 import FrozenDinoV2
+from crack_mm.models.backbones.paired import PairedEncoder
 from crack_mm.models.backbones.timm_encoder import TimmEncoder
 from crack_mm.models.decode_heads.binary import SideHead
 from crack_mm.models.decode_heads.guided import GuidedDecoder
@@ -28,6 +29,7 @@ __all__ = [
     "LogLikelihoodLoss",
     "MedianBaseline",
     "MultiScaleTTA",
+    "PairedEncoder",
     "ResidualDeepSupDecoder",
     "SideHead",
     "TimmEncoder",

@@ -30,7 +30,7 @@ class Request:
     measuring: Measuring
     scales: Path | None
     width_classes: tuple[float, ...]
-    model: str | None
+    model: Sequence[str] | None
     encoder: str | None
     device: str | None
     backend: str
@@ -96,8 +96,9 @@ def _new_run(request: Request, predictor: Predictor) -> Run:
         min_confidence=request.min_confidence,
         markers=bool(request.measuring.marker_mm),
     )
+    files = ", ".join(resolve_model(name).name for name in request.model or ["general"])
     about = {
-        "Model": as_text(f"{card.name or 'unnamed'} ({resolve_model(request.model).name})"),
+        "Model": as_text(f"{card.name or 'unnamed'} ({files})"),
         "Model's SHA-256": settings.model,
         "Trained on": as_text(card.trained_on or "not recorded"),
         **({"Credits": card.credits} if card.credits else {}),
