@@ -21,6 +21,14 @@ _PACKAGES = ("mmengine", "mmcv", "mmsegmentation", "mmpretrain")
 _LIBRARIES = {"crack_mm", "mmcv", "mmengine", "mmpretrain", "mmseg", "timm", "torch", "torchvision"}
 # What the framework says about its own use of itself.
 _NOISE = ('"FileClient" will be deprecated', '"HardDiskBackend" is the alias', "`save_param_sched")
+_FOR_THE_FILE = (
+    "System environment:",
+    "Config:",
+    "Hooks will be executed",
+    "Exp name:",
+    "Distributed training is not used",
+    "paramwise_options",
+)
 
 
 def is_installed(distribution: str) -> bool:
@@ -55,6 +63,11 @@ def silence_warnings() -> None:
 
 def is_worth_logging(record: logging.LogRecord) -> bool:
     return not str(record.msg).startswith(_NOISE)
+
+
+def is_worth_showing(record: logging.LogRecord) -> bool:
+    """The environment, the config and the hooks take 300 lines, which the log file keeps."""
+    return not str(record.msg).lstrip("\n-").startswith(_FOR_THE_FILE)
 
 
 def register_lazily(**modules: str) -> None:

@@ -3,8 +3,12 @@
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from crack_mm.catalog.audit import Audit
+from crack_mm.catalog.examples import Settings
+from crack_mm.datasets.transforms.viewing import RandomView
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.results.folder import ResultFolder
 from crack_mm.review.server import create_app
@@ -120,6 +124,16 @@ def test_painting_a_mask_during_a_review_loses_neither(edit):
     edit("undo")
     edit("undo")
     assert lengths("a.png") == LENGTHS
+
+
+def test_fine_tuning_looks_at_what_was_rejected(edit):
+    edit("reject", 0)
+    edit("check")
+    (example,) = Audit(Path("out"), None, Settings()).catalog.examples
+    rows = np.arange(160, dtype=np.uint8)[:, None, None].repeat(240, 1).repeat(3, 2)
+    sample = dict(img=rows, gt_seg_map=np.zeros((160, 240), np.uint8), example=example)
+    view = RandomView(size=16, zoom=(1, 1), slant=1, on_correction=1)
+    assert all(abs(view(dict(sample))["img"].mean() - 40) < 16 for _ in range(20))
 
 
 def test_training_takes_the_checked_photos_as_corrected(edit, cli):

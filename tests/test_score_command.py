@@ -1,13 +1,15 @@
 import subprocess
 import sys
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from tests.layouts import pair, save, white_on_black, write_benchmark
-from tests.runs import read, without_torch
+from tests.runs import REPO, read, without_torch
 
 KEYS = ("ODS", "OIS", "cODS", "AIU", "F1")
 
@@ -104,6 +106,7 @@ def test_a_public_data_set_brings_its_split_and_tolerance(cli, tmp_path):
 def test_light_commands_do_not_import_torch(maps, tmp_path):
     program = """
 import sys
+from pathlib import Path
 from crack_mm.cli import main
 assert not main(["score", "maps", "labels", "--protocol", "boundary", "--json", "r.json"])
 assert not main(["table", "r.json"])
@@ -111,3 +114,26 @@ assert not main(["check", "--images", "maps", "--masks", "labels"])
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def test_labels_without_maps_are_left_out_only_on_request(cli, maps, tmp_path):
+    (tmp_path / "maps/c.png").unlink()
+    assert "--allow-partial" in cli("score", "maps", "labels", fails=True)
+    partial = scores(cli, "maps", "--allow-partial")
+    assert read("r.json")["dataset"] == "labels (partial: 2 of 3)"
+    (tmp_path / "labels/c_gt.png").unlink()
+    assert partial == scores(cli)
+
+
+def test_one_plot_holds_the_curves_of_scored_and_tested_models(cli, maps, trained, own_data):
+    cli("score", "maps", "labels", "--json=runs/a.json", "--name=_their $model$")
+    cli("test", trained.with_name("tiny.py"), trained, "--work-dir=w", "--json=runs/b.json")
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        cli("table", "runs", "--plot=curves.svg")
+    drawn = Path("curves.svg").read_text()
+    assert (
+        f"_their $model$ on labels; relaxed, 2 px: cODS {read('runs/a.json')['cODS']:.4f}" in drawn
+    )
+    assert f"cODS {read('runs/b.json')['cODS']:.4f}" in drawn
+    released = REPO / "tests/released/0.2.0"
+    assert "no curve" in cli("table", released, "--plot=curves.svg", fails=True)

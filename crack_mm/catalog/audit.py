@@ -46,6 +46,11 @@ class SplitAudit:
         return self.split.expected in (None, len(self.split.examples))
 
 
+def title(name: str, used: int, whole: int) -> str:
+    """A data set's name in results, which says so if only a part of it is used."""
+    return name if used == whole else f"{name} (partial: {used} of {whole})"
+
+
 class Audit:
     """A data folder, read. `benchmark` names a public data set, or is None for one's own."""
 
@@ -115,9 +120,8 @@ class Audit:
         return self.split(name)
 
     def title(self, split: str, used: int) -> str:
-        """The data set's name in results, which says so if `used` is not the whole split."""
         whole = self.catalog.splits[split].expected or len(self.catalog.splits[split].examples)
-        return self.catalog.name + ("" if used == whole else f" (partial: {used} of {whole})")
+        return title(self.catalog.name, used, whole)
 
     def _audit(self, name: str, split: Split, reader: LabelReader) -> SplitAudit:
         outcomes, unreadable = map_files(

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from crack_mm.cli.runtime_flags import add_encoder_flag
+from crack_mm.cli.runtime_flags import add_encoder_flag, add_import_flag
+from crack_mm.io.modules import import_parts
 from crack_mm.io.shipped import resolve_model
 
 
@@ -11,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", help="a checkpoint, a model file, `general` or `starter`")
     parser.add_argument("out", type=Path, nargs="+", help="NAME.safetensors, NAME.onnx, or both")
     add_encoder_flag(parser)
+    add_import_flag(parser)
     parser.add_argument(
         "--without-encoder",
         action="store_true",
@@ -20,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     source = resolve_model(args.model)
+    import_parts(args.modules)
 
     from crack_mm.inference.export import export
 

@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,16 @@ from mmengine.config import DictAction
 from crack_mm.cli.runtime_flags import add_device_flag
 
 _DATA_FLAGS = ("data_root", "images", "labels", "crack", "ignore", "holdout", "allow_partial")
+
+
+class _FirstAndMore(Action):
+    """The first folder is `data_root`, and the others are `more_roots`."""
+
+    def __call__(self, parser: Any, args: Namespace, folder: Any, flag: Any = None) -> None:
+        if args.data_root is None:
+            args.data_root = folder
+        else:
+            args.more_roots = (*args.more_roots, folder)
 
 
 def add_label_flags(parser: ArgumentParser) -> None:
@@ -26,7 +36,7 @@ def add_label_flags(parser: ArgumentParser) -> None:
         "--allow-partial",
         action="store_true",
         default=None,
-        help="accept a public data set with files missing; results say so",
+        help="accept a public data set with files missing, or labels with no map; results say so",
     )
 
 
@@ -43,7 +53,14 @@ def add_data_flags(parser: ArgumentParser) -> None:
 
 def add_config_flags(parser: ArgumentParser) -> None:
     parser.add_argument("config", type=Path, help="a config file, or a shipped one's name")
-    parser.add_argument("--data-root", type=_absolute, metavar="DIR", help="the data set's folder")
+    parser.add_argument(
+        "--data-root",
+        type=_absolute,
+        action=_FirstAndMore,
+        metavar="DIR",
+        help="the data set's folder; repeat it to train on several",
+    )
+    parser.set_defaults(more_roots=())
     parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
     parser.add_argument(
         "--cfg-options", nargs="+", action=DictAction, metavar="KEY=VALUE", help="config overrides"

@@ -6,8 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from crack_mm.cli.measure_flags import add_measure_flags, measuring
-from crack_mm.cli.runtime_flags import add_backend_flag, add_device_flag, add_encoder_flag
+from crack_mm.cli.runtime_flags import (
+    add_backend_flag,
+    add_device_flag,
+    add_encoder_flag,
+    add_import_flag,
+    add_with_flag,
+)
 from crack_mm.errors import InputError, listing
+from crack_mm.io.modules import import_parts
 from crack_mm.measurement.assembly import MIN_CONFIDENCE
 
 
@@ -16,12 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
     parser.add_argument(
         "--model",
-        action="append",
         metavar="FILE",
-        help="`general` (the default), `starter`, or a checkpoint or model file; repeat it to "
-        "average several",
+        help="`general` (the default), `starter`, or a checkpoint or model file",
     )
+    add_with_flag(parser)
     add_encoder_flag(parser)
+    add_import_flag(parser)
     parser.add_argument("--tta", action="store_true", help="average over several scales; slower")
     parser.add_argument("--threshold", type=float, help="from 0 to 1 (default: the model's own)")
     parser.add_argument(
@@ -42,6 +49,7 @@ def run(args: Namespace) -> None:
         raise InputError(f"--threshold is {args.threshold}. Set it between 0 and 1.")
     if not 0 <= args.min_confidence < 1:
         raise InputError(f"--min-confidence is {args.min_confidence}. Set it from 0 to under 1.")
+    import_parts(args.modules)
 
     from crack_mm.report import wording
     from crack_mm.survey.predicting import Request, predict

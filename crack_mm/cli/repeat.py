@@ -21,6 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.seeds < 1:
         raise InputError(f"--seeds is {args.seeds}. Give 1 or more.")
-    flags = Flags(options=config_options(args), data=data_settings(args))
+    flags = Flags(None, config_options(args), data_settings(args), args.more_roots)
     files = repeat(resolve(load_config(args.config), flags), args.seeds, args.tta, args.gpus)
     print(to_markdown(results_table(read_results(files), USUAL_SCORES)))

@@ -1,12 +1,13 @@
 """`crack-mm score`."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from crack_mm.catalog.audit import Audit
+from crack_mm.catalog.audit import Audit, title
 from crack_mm.catalog.benchmarks import recognise_benchmark
 from crack_mm.catalog.examples import Settings
 from crack_mm.cli.options import add_label_flags, data_settings
@@ -18,6 +19,7 @@ from crack_mm.evaluation.scorer import MAX_THRESHOLDS, Scorer, describe_scores
 from crack_mm.io.files import write_json
 
 WORST = 5
+Describe = Callable[[int], dict[str, str]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,14 +52,15 @@ def run(args: Namespace) -> None:
         PROTOCOLS["boundary"].tolerance,
     ):
         raise InputError("boundary matches within 0.0075 x the diagonal. Leave out --tolerance.")
-    labels, source, usual = _find_labels(args)
+    labels, describe, usual = _find_labels(args)
     if args.tolerance is None and args.protocol != "centreline":
         args.tolerance = usual
     scorer = Scorer(args.protocol, args.tolerance, args.grid and _grid(*args.grid))
-    result: dict[str, Any] = {"model": args.name or str(args.maps), **source}
-    result |= score_maps(args.maps, labels, scorer, args.threshold)
-    ranked = sorted((scores["F1_at_ODS"], name) for name, scores in result["per_image"].items())
-    print(describe_scores(result))
+    scores = score_maps(args.maps, labels, scorer, args.threshold, bool(args.allow_partial))
+    result: dict[str, Any] = {"model": args.name or str(args.maps)}
+    result |= describe(scores["images"]) | scores
+    ranked = sorted((own["F1_at_ODS"], name) for name, own in result["per_image"].items())
+    print(f"{result['dataset']}: {describe_scores(result)}")
     print("Worst images, by F1 at the ODS threshold:")
     print(listing([f"{f1:.4f}  {name}" for f1, name in ranked[:WORST]]))
     if args.json:
@@ -65,21 +68,22 @@ def run(args: Namespace) -> None:
     if args.plot:
         from crack_mm.evaluation.plots import plot_precision_recall
 
-        plot_precision_recall(result, args.plot)
+        plot_precision_recall([result], args.plot)
 
 
-def _find_labels(args: Namespace) -> tuple[dict[Path, Label], dict[str, str], float | None]:
-    """The labels, what to call them, and a public data set's own tolerance."""
+def _find_labels(args: Namespace) -> tuple[dict[Path, Label], Describe, float | None]:
+    """The labels, what to call so many of them, and a public data set's own tolerance."""
     settings = Settings(**data_settings(args))
     benchmark = recognise_benchmark(args.truth)
     if not benchmark and not args.split:
-        return labels_in_folder(args.truth, settings), {"dataset": str(args.truth)}, None
+        labels = labels_in_folder(args.truth, settings)
+        return labels, lambda used: dict(dataset=title(str(args.truth), used, len(labels))), None
     audit, split = Audit(args.truth, benchmark, settings), args.split or "test"
-    labels = labels_in_split(audit, split)
     usual = (
         data_set_config(benchmark).get("test_evaluator", {}).get("tolerance") if benchmark else None
     )
-    return labels, {"dataset": audit.title(split, len(labels)), "split": split}, usual
+    labels = labels_in_split(audit, split)
+    return labels, lambda used: dict(dataset=audit.title(split, used), split=split), usual
 
 
 def _grid(first: float, last: float, step: float) -> list[float]:

@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=FORMATS, help="default: the suffix of --out, or md")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw precision against recall")
 
 
 def run(args: Namespace) -> None:
@@ -35,6 +36,10 @@ def run(args: Namespace) -> None:
         if args.matrix
         else results_table(results, args.scores)
     )
+    if args.plot:
+        from crack_mm.evaluation.plots import plot_precision_recall
+
+        plot_precision_recall(results, args.plot)
     if args.out:
         write_text(args.out, FORMATS[kind](table), keep_earlier=True)
     else:

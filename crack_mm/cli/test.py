@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from crack_mm.cli.options import add_config_flags, add_launcher_flags, config_options, data_settings
-from crack_mm.cli.runtime_flags import add_backend_flag
+from crack_mm.cli.runtime_flags import add_backend_flag, add_with_flag
 from crack_mm.evaluation.protocols import PROTOCOLS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_config_flags(parser)
     parser.add_argument("checkpoint", help="a checkpoint, a model file, `general` or `starter`")
-    parser.add_argument("others", nargs="*", help="more models, of any kind, to average it with")
+    add_with_flag(parser)
     parser.add_argument("--dataset", metavar="NAME", help="test on this data set, such as stone331")
     parser.add_argument("--protocol", choices=PROTOCOLS, help="default: the config's")
     parser.add_argument("--tta", action="store_true", help="average over several scales")
@@ -33,6 +33,7 @@ def run(args: Namespace) -> None:
         "test",
         options,
         data_settings(args),
+        args.more_roots,
         device=args.device,
         launcher=args.launcher,
         checkpoint=args.checkpoint,

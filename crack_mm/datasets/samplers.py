@@ -10,6 +10,7 @@ from mmseg.registry import DATA_SAMPLERS
 from torch.utils.data import BatchSampler, Sampler
 
 from crack_mm.datasets.cache import photos_in_cache
+from crack_mm.datasets.concatenated import ConcatDataset
 from crack_mm.datasets.crack import CrackDataset
 from crack_mm.datasets.sound_patches import SoundPatchDataset
 from crack_mm.errors import InputError
@@ -54,9 +55,11 @@ class PhotoWindowSampler(DefaultSampler):
             yield from self._one_epoch()
 
     def _one_epoch(self) -> Iterator[int]:
-        if not (self.shuffle and isinstance(self.dataset, CrackDataset | SoundPatchDataset)):
+        parts = self.dataset.datasets if isinstance(self.dataset, ConcatDataset) else [self.dataset]
+        are_ours = all(isinstance(part, CrackDataset | SoundPatchDataset) for part in parts)
+        if not (self.shuffle and are_ours):
             return super().__iter__()
-        entries = self.dataset.data_list
+        entries = [entry for part in parts for entry in part.data_list]
         numbers = {path: n for n, path in enumerate({e["img_path"]: None for e in entries})}
         capacity = photos_in_cache(max(np.prod(entry["ori_shape"]) for entry in entries))
         if len(numbers) <= capacity:

@@ -38,6 +38,8 @@ class SoundPatchDataset(BaseDataset):
         pipeline: Sequence[Any] = (),
         indices: int | Sequence[int] | None = None,
     ) -> None:
+        if "datasets" in dataset:
+            raise InputError("AIFT trains on one data set. Put the photos below one folder.")
         self.photos: CrackDataset = DATASETS.build(dict(dataset, lazy_init=True))
         self.patch_size = patch_size
         self.patches_per_photo = patches_per_photo

@@ -10,6 +10,7 @@ from mmengine.config import Config
 from crack_mm.compat import reading_configs
 from crack_mm.engine.carrying import carry
 from crack_mm.errors import InputError
+from crack_mm.io.modules import search_current_folder
 
 
 def shipped_configs() -> Path:
@@ -22,6 +23,7 @@ def shipped_configs() -> Path:
 def load_config(path: Path, options: Mapping[str, Any] | None = None) -> Config:
     """`path` is a file, or the name of a shipped config such as `effb5_cfd`."""
     path = path if path.is_file() else find_shipped(path)
+    search_current_folder()  # For `custom_imports`.
     try:
         with reading_configs(shipped_configs(), carry):
             cfg = Config.fromfile(str(path))

@@ -13,8 +13,8 @@ from typing import Any
 from mmengine.config import Config
 
 from crack_mm.devices import choose_device
-from crack_mm.engine.carrying import datasets, shared_data_settings, training_steps
 from crack_mm.engine.config import data_set_config, with_options
+from crack_mm.engine.loaders import complete_loaders, keep_held_out
 from crack_mm.errors import InputError
 from crack_mm.io.shipped import resolve_model
 from crack_mm.io.work_dir import last_checkpoint
@@ -27,12 +27,14 @@ class Flags:
 
     Attributes:
         stage: `train` or `test`. With None, the config is not yet fitted to a machine.
+        more_roots: Folders of further data sets to train on.
         others: Models that a test averages with `checkpoint`.
     """
 
     stage: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     data: Mapping[str, Any] = field(default_factory=dict)
+    more_roots: Sequence[str] = ()
     device: str | None = None
     launcher: str = "none"
     resume: bool = False
@@ -48,7 +50,12 @@ class Flags:
 
 def resolve(loaded: Config, flags: Flags) -> Config:
     cfg = with_options(_with_test_set(loaded, flags.test_set), flags.options)
-    _complete_loaders(cfg, flags.data)
+    if flags.stage == "test":
+        if flags.more_roots:
+            raise InputError("A test is of one data set. Give --data-root once, and test each.")
+        _drop_stage(cfg, "train")
+        _drop_stage(cfg, "val")
+    complete_loaders(cfg, flags.data, flags.more_roots)
     if flags.stage is None:
         return cfg
     if flags.launcher != "none" and ":" in str(flags.device):
@@ -81,35 +88,6 @@ def _with_test_set(loaded: Config, name: str | None) -> Config:
     return cfg
 
 
-def _complete_loaders(cfg: Config, overrides: Mapping[str, Any]) -> None:
-    if cfg.get("data_root"):
-        cfg.data_root = overrides.get("data_root", cfg.data_root)
-    for key, loader in cfg.items():
-        if key.endswith("_dataloader") and loader and not loader.get("num_workers"):
-            loader["persistent_workers"] = False
-    with_files = [dataset for dataset in datasets(cfg) if dataset.get("type") != "GeneratedDataset"]
-    for dataset in with_files:
-        dataset.update(shared_data_settings(cfg) | dict(dataset) | dict(overrides))
-    roots = [str(dataset.get("data_root")) for dataset in with_files]
-    if cfg.get("data_root") and roots and not any(r.startswith(cfg.data_root) for r in roots):
-        raise InputError(
-            f"`data_root` is {cfg.data_root}, but the data sets name their own: {roots[0]}. "
-            "Pass --data-root, or set data_root in each loader's `dataset`."
-        )
-    if cfg.get("crop_size") and cfg.get("train_dataloader"):
-        crops = [step.get("crop_size", step.get("size")) for step in training_steps(cfg)]
-        if _sides(cfg.crop_size) not in map(_sides, crops):
-            raise InputError(
-                f"`crop_size` is {cfg.crop_size}, but no step of train_dataloader's pipeline crops "
-                "to that. Set the size in the pipeline; for AIFT, set `patch_size` in the model "
-                "and data set."
-            )
-
-
-def _sides(size: Any) -> tuple:
-    return tuple(size) if isinstance(size, list | tuple) else (size, size)
-
-
 def _set_up_training(cfg: Config, flags: Flags) -> None:
     if not cfg.get("train_dataloader") or not cfg.get("train_cfg"):
         raise InputError(f"{cfg.filename} only tests: it has no training data or no schedule.")
@@ -123,22 +101,8 @@ def _set_up_training(cfg: Config, flags: Flags) -> None:
         )
         cfg.model_wrapper_cfg = dict(wrapper, device_ids=None)
         cfg.sync_bn = None  # It has no CPU kernel.
-    validation = (cfg.get("val_dataloader") or {}).get("dataset", {})
-    if "holdout" in validation and not _has_val_split(validation):
+    if cfg.get("val_dataloader") and not keep_held_out(cfg):
         _drop_stage(cfg, "val")
-        if validation["holdout"]:
-            print(
-                "Nothing is held out: by their names, all training images are crops of one photo. "
-                "If they are separate photos, set `group='(.*)'` in dataset_settings."
-            )
-
-
-def _has_val_split(dataset: Mapping[str, Any]) -> bool:
-    from mmengine.registry import DefaultScope
-    from mmseg.registry import DATASETS
-
-    with DefaultScope.overwrite_default_scope("mmseg"):
-        return "val" in DATASETS.build(dict(dataset, lazy_init=True)).audit.catalog.splits
 
 
 def _fit_optimizer(cfg: Config, amp: bool) -> None:
@@ -163,8 +127,6 @@ def _fit_optimizer(cfg: Config, amp: bool) -> None:
 def _set_up_testing(cfg: Config, flags: Flags) -> None:
     if not cfg.get("test_dataloader"):
         raise InputError(f"{cfg.filename} has no test set. Name one with --dataset.")
-    _drop_stage(cfg, "train")
-    _drop_stage(cfg, "val")
     cfg.update(load_from=flags.checkpoint, resume=False)
     if cfg.test_cfg.get("type") == "CrackTestLoop":
         if flags.backend != "auto":

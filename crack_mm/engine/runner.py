@@ -11,7 +11,7 @@ from mmengine.runner.checkpoint import CheckpointLoader, load_state_dict
 from mmseg.registry import RUNNERS
 from torch import nn
 
-from crack_mm.compat import InitialisesOnlyNewModels, is_worth_logging
+from crack_mm.compat import InitialisesOnlyNewModels, is_worth_logging, is_worth_showing
 from crack_mm.engine.config import adopt
 from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.schedules import refitted_schedule
@@ -36,6 +36,7 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     """Loads a checkpoint whole or refuses it. `loaded_card` is that checkpoint's."""
 
     loaded_card = ModelCard()
+    saved_config: Path | None = None
 
     @classmethod
     def from_cfg(cls, cfg: Config) -> "CrackRunner":
@@ -53,6 +54,15 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     def trains(self) -> bool:
         return bool(self.cfg.get("train_cfg"))
 
+    @property
+    def has_test_split(self) -> bool:
+        """As far as the training data shows. It builds no test loader, which reads every file."""
+        trained = self.train_dataloader.dataset
+        while not hasattr(trained, "audit") and hasattr(trained, "datasets"):
+            trained = trained.datasets[0]
+        audit = getattr(getattr(trained, "photos", trained), "audit", None)
+        return bool(self.cfg.get("test_dataloader") and audit and len(audit.catalog.splits) > 1)
+
     def train(self) -> nn.Module:
         check_losses(self.model)
         return super().train()
@@ -60,6 +70,7 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     def build_logger(self, *arguments: Any, **options: Any) -> Any:
         logger = super().build_logger(*arguments, **options)
         logger.addFilter(is_worth_logging)
+        logger.handlers[0].addFilter(is_worth_showing)  # The terminal's.
         return logger
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
@@ -71,7 +82,8 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     def dump_config(self) -> None:
         """A test leaves the work folder's config alone: that is the record of its training."""
         if self.trains and self.rank == 0:
-            record_config(Path(self.work_dir), self.cfg.filename, self.cfg.pretty_text)
+            folder, text = Path(self.work_dir), self.cfg.pretty_text
+            self.saved_config = record_config(folder, self.cfg.filename, text)
 
     def resume(self, filename: str, **options: Any) -> None:
         with refitted_schedule(self) as refits:

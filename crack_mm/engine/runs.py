@@ -15,18 +15,18 @@ from crack_mm.engine.launch import launched
 from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.runner import CrackRunner, bare_model
 from crack_mm.errors import blaming_config
+from crack_mm.evaluation.metric import CrackMetric
 from crack_mm.evaluation.scorer import describe_scores
 from crack_mm.inference.ensemble import Ensemble, joint_card
 from crack_mm.io.files import write_json
-from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.ops.views import describe_views
 
 
-def train(config: Path, flags: Flags) -> Path | None:
-    """Runs the config's schedule, and returns the last checkpoint."""
+def train(config: Path, flags: Flags) -> CrackRunner:
+    """Runs the config's schedule."""
     with _running(config, flags) as runner:
         runner.train()
-    return last_checkpoint(Path(runner.cfg.work_dir))
+    return runner
 
 
 def evaluate(config: Path, flags: Flags, json_file: Path | None = None) -> dict[str, Any]:
@@ -36,6 +36,9 @@ def evaluate(config: Path, flags: Flags, json_file: Path | None = None) -> dict[
         if runner.rank == 0 and "ODS" in result:
             print(f"{result['dataset']}, {result['split']}: {describe_scores(result)}")
         if runner.rank == 0 and json_file:
+            for metric in runner.test_evaluator.metrics:
+                if isinstance(metric, CrackMetric):
+                    result["curve"] = metric.curve
             write_json(json_file, result, keep_earlier=True)
     return result
 
@@ -49,8 +52,16 @@ def _running(config: Path, flags: Flags) -> Iterator[CrackRunner]:
         cfg = resolve(loaded, flags)
         with launched(cfg):
             runner = CrackRunner.from_resolved(cfg)
-            runner.logger.info(f"Running on {describe_device(cfg.device)}.")
+            runner.logger.info(
+                f"Running {Path(cfg.filename).stem}, of {_parameters(runner) / 1e6:.1f} M "
+                f"parameters, on {describe_device(cfg.device)}."
+            )
+            runner.logger.info(f"The whole config is in the log: {runner.logger.log_file}")
             yield runner
+
+
+def _parameters(runner: CrackRunner) -> int:
+    return sum(weights.numel() for weights in bare_model(runner.model).parameters())
 
 
 def _provenance(runner: CrackRunner) -> dict[str, Any]:
@@ -64,10 +75,9 @@ def _provenance(runner: CrackRunner) -> dict[str, Any]:
     views = None
     if pipeline and pipeline.tta:
         views = " + ".join(describe_views(m.card.scales, m.card.symmetries) for m in members)
-    parameters = sum(weights.numel() for weights in bare_model(runner.model).parameters())
     return dict(
         model=card.name,
-        parameters=parameters if len(members) == 1 else None,
+        parameters=_parameters(runner) if len(members) == 1 else None,
         trained_on=card.trained_on,
         seed=card.seed,
         steps=card.steps,

@@ -34,6 +34,7 @@ class CrackMetric(BaseMetric):
     ) -> None:
         super().__init__(collect_device=collect_device, prefix=prefix)
         self.scorer = Scorer(protocol, tolerance, thresholds)
+        self.curve: dict[str, list[float]] = {}  # Too long to be logged among the scores.
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         # Exactly one record for each image: the framework cuts the sampler's padding by position.
@@ -45,6 +46,7 @@ class CrackMetric(BaseMetric):
             self.results.append(self.scorer.count(probability, target, mask))
 
     def compute_metrics(self, results: list[ImageCounts]) -> dict[str, Any]:
+        self.curve = self.scorer.curve(results)
         return self.scorer.summarise(results)
 
 

@@ -51,12 +51,16 @@ def labels_in_split(audit: Audit, split: str) -> dict[Path, Label]:
 
 
 def score_maps(
-    folder: Path, labels: dict[Path, Label], scorer: Scorer, threshold: float = 0.5
+    folder: Path,
+    labels: dict[Path, Label],
+    scorer: Scorer,
+    threshold: float = 0.5,
+    allow_partial: bool = False,
 ) -> dict[str, Any]:
     """The summary, with the precision-recall `curve` and the scores `per_image`."""
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold is {threshold}. Give one from 0 to 1.")
-    pairs = _pair(folder, labels)
+    pairs = _pair(folder, labels, allow_partial)
 
     def count(path: Path) -> tuple[ImageCounts, float]:
         scores, target = read_map(path), labels[pairs[path]].read()
@@ -87,17 +91,18 @@ def _peak(scores: np.ndarray) -> float:
     return scores.max() / np.iinfo(scores.dtype).max if scores.dtype.kind == "u" else 1.0
 
 
-def _pair(folder: Path, labels: dict[Path, Label]) -> dict[Path, Path]:
+def _pair(folder: Path, labels: dict[Path, Label], allow_partial: bool) -> dict[Path, Path]:
     maps = {path: path.relative_to(folder) for path in filter(is_map_file, list_files(folder))}
     if not maps or not labels:
         raise InputError(f"Found {len(maps)} maps in {folder} and {len(labels)} labels: no pairs.")
     pairing = pair_files(maps, {path: label.name for path, label in labels.items()})
-    faults = [f"{path} has no map." for path in pairing.lone_labels]
+    faults = [] if allow_partial else [f"{path} has no map." for path in pairing.lone_labels]
     faults += [f"{path} has no label." for path in pairing.lone_photos]
     faults += map(pairing.doubt, pairing.rivals)
     if faults:
         raise InputError(
             f"Maps and labels must pair up by name, one to one:\n{listing(faults)}\n"
-            "To score one split of a data set, give the data set's folder and --split."
+            "To score one split of a data set, give the data set's folder and --split. To score "
+            "only the labels that have a map, add --allow-partial."
         )
     return pairing.pairs

@@ -65,7 +65,7 @@ def _checked(content: Any, path: Path) -> Result:
 
 def results_table(results: Sequence[Result], scores: Sequence[str]) -> Table:
     """A row for each model, test set and protocol."""
-    groups = _group(results)
+    groups = group_runs(results)
     protocols = sorted({protocol for _, _, protocol in groups})
     columns = [(protocol, score) for protocol in protocols for score in scores]
     columns = [c for c in columns if any(c[0] == k[2] and c[1] in g[0] for k, g in groups.items())]
@@ -80,7 +80,7 @@ def results_table(results: Sequence[Result], scores: Sequence[str]) -> Table:
 
 def matrix_table(results: Sequence[Result], score: str) -> Table:
     """A row for each model and training set, and a column for each test set and protocol."""
-    groups = _group(results)
+    groups = group_runs(results)
     columns = sorted({(tested, protocol) for _, tested, protocol in groups})
     header = [*_MODEL_COLUMNS, "Runs", *(f"{score} on {test} ({p})" for test, p in columns)]
     rows: list[list[Cell]] = []
@@ -92,7 +92,7 @@ def matrix_table(results: Sequence[Result], score: str) -> Table:
     return header, rows
 
 
-def _group(results: Sequence[Result]) -> dict[Key, list[Result]]:
+def group_runs(results: Sequence[Result]) -> dict[Key, list[Result]]:
     """The runs that differ only in their seed, by model, test set and protocol."""
     groups: dict[Key, list[Result]] = defaultdict(list)
     for result in results:

@@ -20,6 +20,8 @@ from crack_mm.io.weights import read_checkpoint
 
 # These make a constructor open other files, or serve training alone.
 _LEFT_OUT = {"init_cfg", "checkpoint_path", "sampler", "train_cfg", "batch_augments"}
+# Prediction needs no loss, but a constructor wants one. These stand in for whichever was trained.
+_LOSSES = dict(loss_decode="BCEDiceLoss", adversarial_loss="WassersteinLoss")
 _SCOPES = ("mmseg", "mmengine", "mmpretrain")
 
 
@@ -50,13 +52,13 @@ def load_model(path: Path, encoder: str | None = None) -> tuple[Any, ModelCard]:
     if card.lacks_encoder:
         add_encoder(content["state_dict"], segmentor, encoder)
     check_weights(content["state_dict"], segmentor, path)
-    segmentor.load_state_dict(content["state_dict"])
+    segmentor.load_state_dict(_without_losses(content["state_dict"]))
     return segmentor, replace(card, lacks_encoder=False)
 
 
 def check_weights(weights: Mapping[str, Tensor], model: nn.Module, path: Path) -> None:
     """Refuses damaged weights, and another network's, which the framework would only warn of."""
-    wanted = model.state_dict()
+    weights, wanted = _without_losses(weights), _without_losses(model.state_dict())
     faults = [f"{key} is missing" for key in wanted if key not in weights]
     faults += [f"{key} is not in the model" for key in weights if key not in wanted]
     faults += [
@@ -77,6 +79,11 @@ def check_weights(weights: Mapping[str, Tensor], model: nn.Module, path: Path) -
         raise InputError(f"{path} is damaged: a part of it is zeros. Copy or export it again.")
 
 
+def _without_losses(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """A loss may have weights of its own, such as a class balance."""
+    return {key: weights[key] for key in weights if not _LOSSES.keys() & set(key.split("."))}
+
+
 def _harmless(node: Any) -> Any:
     """A model's config that builds registered parts only, and fetches nothing.
 
@@ -86,6 +93,7 @@ def _harmless(node: Any) -> Any:
         return type(node)(map(_harmless, node))
     if not isinstance(node, dict):
         return node
+    node = node | {key: dict(type=kind) for key, kind in _LOSSES.items() if node.get(key)}
     kept = {key: _harmless(value) for key, value in node.items() if key not in _LEFT_OUT}
     if "type" in kept or "_scope_" in kept:
         _check_registered(kept.get("_scope_", "mmseg"), kept.get("type"))
@@ -108,5 +116,5 @@ def _check_registered(scope: str, kind: Any) -> None:
         registry = registry.parent
     raise InputError(
         f"It names {kind!r}, which is no registered part of {MODELS.scope}. If the part is your "
-        "own, import it and then use `crack_mm.Predictor`, or export the model as ONNX from there."
+        "own, name its module with --import MODULE, or in Python import it first."
     )

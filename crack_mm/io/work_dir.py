@@ -28,7 +28,7 @@ def cannot_resume(damaged: Path) -> InputError:
     return InputError(f"{damaged} is not a whole checkpoint. {fix}")
 
 
-def record_config(work_dir: Path, source: str | None, text: str) -> None:
+def record_config(work_dir: Path, source: str | None, text: str) -> Path:
     """Saves `text` under the name of its `source`, but never over that or a user's other file."""
     target = work_dir / f"{Path(source or 'config').stem}.py"
     while target.exists():
@@ -37,3 +37,4 @@ def record_config(work_dir: Path, source: str | None, text: str) -> None:
             break
         target = target.with_stem(f"{target.stem}_as_run")
     write_text(target, _HEADER + text)
+    return target

@@ -30,7 +30,8 @@ class Request:
     measuring: Measuring
     scales: Path | None
     width_classes: tuple[float, ...]
-    model: Sequence[str] | None
+    model: str | None
+    others: Sequence[str]
     encoder: str | None
     device: str | None
     backend: str
@@ -39,6 +40,10 @@ class Request:
     save_maps: bool
     min_confidence: float
 
+    @property
+    def models(self) -> list[str | None]:
+        return [self.model, *self.others]
+
 
 def predict(request: Request) -> Summary | None:
     """Brings `out` up to date with the inputs. The first rank returns what it found."""
@@ -46,7 +51,7 @@ def predict(request: Request) -> Summary | None:
     measurings = inputs.measurings(request.measuring, request.scales)
     with join_ranks() as ranks, ExitStack() as stack:
         predictor = Predictor(
-            request.model,
+            request.models,
             request.device,
             tta=request.tta,
             backend=request.backend,
@@ -96,7 +101,7 @@ def _new_run(request: Request, predictor: Predictor) -> Run:
         min_confidence=request.min_confidence,
         markers=bool(request.measuring.marker_mm),
     )
-    files = ", ".join(resolve_model(name).name for name in request.model or ["general"])
+    files = ", ".join(resolve_model(name).name for name in request.models)
     about = {
         "Model": as_text(f"{card.name or 'unnamed'} ({files})"),
         "Model's SHA-256": settings.model,

@@ -43,7 +43,7 @@ class ThresholdHook(Hook):
         self._validated_at = -1
 
     def before_train(self, runner: CrackRunner) -> None:
-        if runner.val_loop and runner.val_dataloader.dataset.metainfo.get("split") == "test":
+        if runner.val_loop and "test" in runner.val_dataloader.dataset.metainfo.get("split", ""):
             raise InputError("The threshold would be chosen on the test split. Validate on `val`.")
 
     def after_val_epoch(self, runner: CrackRunner, metrics: dict | None = None) -> None:

@@ -17,10 +17,12 @@ class Pyramid:
     """For strides 1, 2, 4 and so on: the index of the backbone's map, if any, and its channels.
 
     The image stands in for a missing map at stride 1. Other missing maps have no channels.
+    `all_channels` are those of the backbone's maps, in its own order.
     """
 
     indices: list[int | None]
     channels: list[int]
+    all_channels: list[int]
 
     @classmethod
     def of(cls, backbone: nn.Module, in_channels: int) -> "Pyramid":
@@ -38,7 +40,8 @@ class Pyramid:
             )
         indices = [by_level.get(level) for level in range(max(by_level) + 1)]
         channels = [0 if index is None else maps[index].shape[1] for index in indices]
-        return cls(indices, [channels[0] or in_channels, *channels[1:]])
+        all_channels = [found.shape[1] for found in maps]
+        return cls(indices, [channels[0] or in_channels, *channels[1:]], all_channels)
 
     def arrange(self, image: Tensor, maps: Sequence[Tensor]) -> list[Tensor | None]:
         first, *rest = (None if index is None else maps[index] for index in self.indices)

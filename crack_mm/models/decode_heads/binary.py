@@ -66,7 +66,8 @@ class BinaryHead(BaseDecodeHead):
         several = isinstance(self.loss_decode, nn.ModuleList)
         losses: dict[str, Tensor] = {}
         for loss in self.loss_decode if several else [self.loss_decode]:
-            value = loss(seg_logits, targets, ignore_index=self.ignore_index)
+            with torch.autocast(targets.device.type, enabled=False):
+                value = loss(seg_logits, targets, ignore_index=self.ignore_index)
             losses[loss.loss_name] = losses.get(loss.loss_name, 0) + value
         return losses
 
