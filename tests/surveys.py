@@ -23,8 +23,9 @@ def wall(seed=0, shape=SHAPE):
     return photo
 
 
-def ink_predictor(model=None, device=None, **_):
+def ink_predictor(models, device=None, **_):
     """The model `bold` marks every crack wider and longer."""
+    (model,) = models
 
     def run(images, many):
         for image in images:

@@ -110,9 +110,11 @@ def test_one_photo_gives_one_mask_alone_or_in_a_folder_and_with_any_cache(
         cli("predict", "--model=starter", inputs, "--out", run, "--save-maps")
         assert Path(run, "maps/2.png").read_bytes() == Path("cold/maps/2.png").read_bytes()
         assert read(f"{run}/records/2.json")["backend"] == Predictor("starter").backend
-    np.testing.assert_array_equal(
-        Predictor("starter")("in/2.png"), next(Predictor("starter").map(["in/2.png"] * 3))
+    alone, among = (
+        Predictor("starter")("in/2.png"),
+        next(Predictor("starter").map(["in/2.png"] * 3)),
     )
+    np.testing.assert_allclose(alone, among, atol=2e-6)  # Threads split a float32 sum differently.
     assert "earlier_run" in cli(
         "predict", "--model=starter", "in", "--out", "folder", "--backend", "torch"
     )
