@@ -11,6 +11,8 @@ from pathlib import Path
 from contenders import write_model
 from measuring import link_copies, print_machine, print_row, run_python
 
+REPORTS = ("pdf", "html", "dxf", "geojson")
+
 
 def main(cfd: Path) -> None:
     from crack_mm.io.images import write_image
@@ -33,12 +35,20 @@ def main(cfd: Path) -> None:
         "predict --model starter ten/images --out many --save-maps",
         "measure one/masks/001.png",
         "measure ten/masks",
+        "measure ten/masks --photos ten/images",
+        "predict one/images/001.jpg --out general_first",
+        "predict one/images/001.jpg --out general_later",
+        "predict one/images --out general_many",
+        "predict one/images --out both --with starter",
+        *(f"report {out} {out}.{kind}" for out in ("later", "many") for kind in REPORTS),
+        "marker marker.pdf --marker-mm 50",
+        "fetch",
         "check one",
         "check ten",
         "score one/masks one/masks --json 1.json",
         "score many/maps ten/masks --json 2.json",
         "table 1.json",
-        "table 1.json 2.json",
+        "table 1.json 2.json --plot curves.png",
         "export starter a.safetensors a.onnx",
         "export b5.pth b.safetensors b.onnx",
         f"train {lite} {steps}8",

@@ -144,7 +144,7 @@ def _totals(summary: Summary, unit: str, totals: Totals) -> Iterator[Flowable]:
     total = ["All", totals.cracks, f"{totals.length:,.0f}"]
     yield from _tables((f"Width ({unit})", "Cracks", f"Length ({unit})"), [*bands, total])
     if totals.over:
-        yield _text(f"Cracks over the limit: {summary.limit} {unit}", CAPTION)
+        yield _text(f"Cracks over the limit ({unit}): {summary.limit}", CAPTION)
         over = [
             [_text(crack.image, CELL), *(_cells(crack)[column] for column in (0, 1, 3, 6))]
             for _, crack in totals.over
@@ -161,7 +161,7 @@ def _method(summary: Summary) -> Iterator[Flowable]:
 
 def _legend(summary: Summary) -> Paragraph:
     names = [*summary.classes.names, CANNOT_TELL] if summary.limit else []
-    keys = [f'<font color="{pdf_colour(summary.colours[n]).hexval()}">■</font> {n}' for n in names]
+    keys = [f'<font color="{pdf_colour(summary.colours[n]).hexval()}">■</font>&nbsp;{n}' for n in names]
     classes = f" Colours give the width in {summary.classes.unit}: {', '.join(keys)}." * bool(keys)
     return Paragraph(
         f"Each photo is on the left, and again with its marks on the right.{classes}", TEXT

@@ -66,7 +66,7 @@ function showPhoto(photo) {
 }
 
 function listItem(crack) {
-  const title = `${crack.crack}. ${formatLength(crack.length, crack.photo.unit)}, ${crack.pattern}`;
+  const title = `#${crack.crack}: ${formatLength(crack.length, crack.photo.unit)}, ${crack.pattern}`;
   const facts = `Widest: ${formatWidth(crack)}. ${crack.reviewed ? "Reviewed" : "Not reviewed"}.`;
   const onclick = () => selectCrack(crack, true);
   return element("li", {}, element("button", { onclick }, swatch(crack.width_class), title, element("small", {}, facts)));
