@@ -142,6 +142,7 @@ PHOTOS = [Path("/s/Brücke 1.jpg"), Path("/s/deck/2.jpg"), Path("/s/pier/2.jpg")
     "text",
     [
         "image,mm_per_px\nBrücke 1.jpg,0.25\ndeck/2.jpg,1.5\n",
+        "image,mm_per_px\nBrücke\xa01.jpg,0.25\ndeck/2.jpg,1.5\xa0mm\n",
         "Scales\r\n\r\nnote;Image ;MM per px\r\nx;brücke 1.JPG;0,25\r\n;;\r\n;deck\\2.jpg;1,5\r\n",
         "image\tmm_per_px\nBrücke 1\t0.25 mm\nC:\\survey\\deck\\2.jpg\t1.5x1.5\npier/2.jpg\t\n",
     ],

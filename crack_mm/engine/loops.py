@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from mmengine.model import BaseTTAModel
@@ -20,6 +19,7 @@ from crack_mm.inference.ensemble import Ensemble, combine
 from crack_mm.inference.network import TorchBackend, predict_batch
 from crack_mm.inference.pipeline import Pipeline
 from crack_mm.io.files import file_digest
+from crack_mm.io.shipped import resolve_model
 from crack_mm.models import MultiScaleTTA
 
 LOOPS.register_module(module=AdversarialTrainLoop)
@@ -62,7 +62,7 @@ class CrackTestLoop(TestLoop):
         super().__init__(runner, dataloader, evaluator)
         device = str(bare_model(runner.model).data_preprocessor.device)
         self.runtime = Runtime(device, backend, runner.cfg.model.get("fast", True), compiled)
-        self.others = list(map(Path, others))
+        self.others = list(map(resolve_model, others))
 
     def run_iter(self, idx: int, data_batch: dict) -> None:
         wrapper = self.runner.model

@@ -131,8 +131,8 @@ def _set_up_testing(cfg: Config, flags: Flags) -> None:
     if cfg.test_cfg.get("type") == "CrackTestLoop":
         if flags.backend != "auto":
             cfg.test_cfg.backend = flags.backend
-        if flags.others:
-            cfg.test_cfg.others = [str(resolve_model(name)) for name in flags.others]
+        if others := [*cfg.test_cfg.get("others", ()), *flags.others]:
+            cfg.test_cfg.others = others
     elif flags.backend == "openvino" or flags.others:
         asked = "Averaging models" if flags.others else "--backend openvino"
         raise InputError(f"{asked} needs `test_cfg = dict(type='CrackTestLoop')`.")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,10 +33,10 @@ def read_scales(path: Path, photos: Sequence[Path]) -> tuple[dict[Path, PixelSiz
     """The pixel size of each photo that is listed, and the names that fit no photo."""
     by_ending = defaultdict(list)
     for photo in photos:
-        parts = tuple(map(fold, photo.parts))
+        parts = tuple(map(_plain, photo.parts))
         for start in range(len(parts)):
             by_ending[parts[start:]].append(photo)
-            by_ending[(*parts[start:-1], fold(photo.stem))].append(photo)
+            by_ending[(*parts[start:-1], _plain(photo.stem))].append(photo)
 
     chosen: dict[Path, _Row] = {}
     unused = []
@@ -61,7 +62,7 @@ def _photos_named(name: str, by_ending: dict[tuple[str, ...], list[Path]]) -> li
     """By the end of their path. A whole path from another machine counts as far as it agrees."""
     is_whole = bool(re.match(r"[/\\]|\w:", name))
     for spelling in (name, name.removeprefix("'")):  # That keeps `=1.jpg` from being a formula.
-        parts = PurePosixPath(fold(spelling).replace("\\", "/")).parts
+        parts = PurePosixPath(_plain(spelling).replace("\\", "/")).parts
         for start in range(len(parts) if is_whole else 1):
             if found := list(dict.fromkeys(by_ending.get(parts[start:], []))):
                 return _outermost(found)
@@ -96,8 +97,13 @@ def _rows(path: Path) -> list[_Row]:
     raise InputError(f"{path} has no columns `image` and `mm_per_px`. Save such a table as CSV.")
 
 
+def _plain(text: str) -> str:
+    """Also without no-break spaces and full-width digits, which look like the usual ones."""
+    return fold(unicodedata.normalize("NFKC", text))
+
+
 def _as_header(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", fold(cell)) for cell in cells]
+    return [re.sub(r"[\s-]+", "_", _plain(cell)) for cell in cells]
 
 
 def _row(path: Path, header: list[str], line: int, cells: list[str]) -> _Row | None:
@@ -107,7 +113,7 @@ def _row(path: Path, header: list[str], line: int, cells: list[str]) -> _Row | N
         return None
     if any(cells[len(header) :]):
         raise InputError(f"{path}, line {line} has too many cells. Write decimals with a point.")
-    number = _SIZE.fullmatch(fold(scale).removeprefix("'"))
+    number = _SIZE.fullmatch(_plain(scale).removeprefix("'"))
     sides = [float(side.replace(",", ".")) for side in number.groups() if side] if number else [0]
     if not image or not all(1e-9 < side < 1e9 for side in sides):
         raise InputError(
