@@ -167,6 +167,13 @@ def test_a_malformed_annotation_is_named(root, content):
         targets(root)
 
 
+def test_an_outline_without_points_marks_nothing(root):
+    save_json(root / "a.json", coco([[5, 5, 30, 5, 30, 15]]))
+    expected = targets(root)
+    save_json(root / "a.json", coco([[5, 5, 30, 5, 30, 15], [[]]]))
+    assert (targets(root)["a"] == expected["a"]).all()
+
+
 def fuzz_annotations(root, rng):
     shapes = [("crack", kind, HAIRLINE[:2]) for kind in ("line", "circle", "point", "polygon")]
     runs = [dict(size=list(SHAPE), counts=counts) for counts in ([5, 9, 2226], "59bU2")]

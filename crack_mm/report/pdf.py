@@ -161,7 +161,8 @@ def _method(summary: Summary) -> Iterator[Flowable]:
 
 def _legend(summary: Summary) -> Paragraph:
     names = [*summary.classes.names, CANNOT_TELL] if summary.limit else []
-    keys = [f'<font color="{pdf_colour(summary.colours[n]).hexval()}">■</font>&nbsp;{n}' for n in names]
+    colours = {name: pdf_colour(summary.colours[name]).hexval() for name in names}
+    keys = [f'<font color="{colour}">■</font>&nbsp;{name}' for name, colour in colours.items()]
     classes = f" Colours give the width in {summary.classes.unit}: {', '.join(keys)}." * bool(keys)
     return Paragraph(
         f"Each photo is on the left, and again with its marks on the right.{classes}", TEXT

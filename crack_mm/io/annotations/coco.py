@@ -42,7 +42,8 @@ def _shapes(name: str, segmentation: Any, shape: tuple[int, int]) -> list[Shape]
             raise ValueError("a run-length mask differs in size from its image")
         return [Shape(name, partial(_paint_runs, _runs(segmentation["counts"], shape)))]
     polygons = segmentation if isinstance(segmentation[0], list) else [segmentation]
-    return [Shape(name, partial(_paint_polygon, points_in(shape, p))) for p in polygons if p]
+    outlines = [points_in(shape, polygon) for polygon in polygons if polygon]
+    return [Shape(name, partial(_paint_polygon, points)) for points in outlines if len(points)]
 
 
 def _runs(counts: Any, shape: tuple[int, int]) -> np.ndarray:
