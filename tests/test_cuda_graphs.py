@@ -33,6 +33,34 @@ def test_graphs_are_the_fast_path_of_one_gpu(monkeypatch, device, launcher, opti
     assert bool(cfg.default_hooks.get("graphs")) == has_graphs
 
 
+def test_the_hooks_own_step_is_the_frameworks(cli, own_data, monkeypatch):
+    """With plain calls in the place of graphs, which leaves the handling of the gradients."""
+    states = set()
+
+    class PlainCalls:
+        graphs = 0
+
+        def __init__(self, function, device):
+            self.function = function
+
+        def __call__(self, *inputs, state):
+            states.add(state)
+            return self.function(*inputs)
+
+    monkeypatch.setattr("crack_mm.engine.hooks.graphs.Replayed", PlainCalls)
+    text = "default_hooks = dict(norms=dict(type='FreezeNormsHook', share=0.5))\n"
+    text += "optim_wrapper = dict(clip_grad=dict(max_norm=0.1))\n"
+    for name, more in dict(plain="", hooked="custom_hooks = [dict(type='CudaGraphHook')]").items():
+        config = child(Path(), str(TINY_SMALL), text + more, name)
+        assert "decode.loss" in cli("train", config, "--data-root", own_data, "--device=cpu")
+    plain, hooked = (
+        read_checkpoint(Path("work_dirs", name, "epoch_2.pth"))["state_dict"]
+        for name in ("plain", "hooked")
+    )
+    torch.testing.assert_close(hooked, plain, rtol=0, atol=0)
+    assert len(states) == 2
+
+
 @pytest.mark.gpu
 @needs_gpu
 @pytest.mark.parametrize("model", ["starter", "general"])
