@@ -11,7 +11,7 @@ from crack_mm import Predictor
 from crack_mm.inference.ensemble import Ensemble
 from crack_mm.io.maps import read_map
 from tests.layouts import pair
-from tests.runs import REPO, TINY, TINY_SMALL, build_model, child, read
+from tests.runs import REPO, TINY, TINY_SMALL, build_model, child, read, resolved
 
 
 def test_members_with_different_tiles_give_the_mean_of_their_maps(trained):
@@ -49,6 +49,11 @@ def test_no_member_may_have_seen_the_test_photos(cli, trained, own_data):
     Path("swapped/train").symlink_to(own_data / "test")
     error = cli("test", TINY_SMALL, "starter", "--with", trained, "--data-root=swapped", fails=True)
     assert f"{trained} was trained on 2 of the photos" in error
+
+
+def test_a_configs_other_models_stay_on_another_data_set():
+    flags = dict(stage="test", checkpoint="starter", test_set="cfd", others=["starter"])
+    assert resolved("best_deepcrack", **flags).test_cfg.others == ["general", "starter"]
 
 
 def test_a_paired_encoder_trains_all_but_its_frozen_features(tmp_path):

@@ -82,8 +82,10 @@ def _with_test_set(loaded: Config, name: str | None) -> Config:
     cfg, base = deepcopy(loaded), data_set_config(name)
     if "test_dataloader" not in base:
         raise InputError(f"{name} has no test split: all of it is for training.")
-    for key in ("test_dataloader", "test_evaluator", "test_cfg", "tta_model", "tta_pipeline"):
+    for key in ("test_dataloader", "test_evaluator", "tta_model", "tta_pipeline"):
         cfg[key] = base[key]
+    if (cfg.get("test_cfg") or {}).get("type") != "CrackTestLoop":
+        cfg.test_cfg = base.test_cfg
     cfg.dataset_settings, cfg.data_root = base.get("dataset_settings", {}), None
     return cfg
 
