@@ -123,8 +123,7 @@ def ours(path: str, way: str) -> tuple[Run, str]:
 def rate(run: Callable[[list], object], photos: list[np.ndarray]) -> float:
     """Seconds an image, after a pass to warm up and one that tells how many fill the time."""
     photos = photos * 2 if len(photos) == 1 else photos
-    for _ in range(1 if choose_device() == "cpu" else 4):  # A GPU records a size that recurs.
-        run(photos)
+    run(photos)
     first = seconds(lambda: run(photos))
     photos = photos * max(1, round(SECONDS_A_SIZE / first))
     return seconds(lambda: run(photos)) / len(photos)
