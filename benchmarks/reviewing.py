@@ -28,15 +28,17 @@ from crack_mm.results.folder import ResultFolder
 from crack_mm.results.run import Entry
 from crack_mm.survey.finishing import Finisher
 
-SAVED = "document.getElementById('status').textContent === 'Saved.'"
+SHOWN = "review.requests.then(() => new Promise(requestAnimationFrame))"
 
 
 @contextmanager
 def served(results: Path) -> Iterator[str]:
     command = [sys.executable, "-m", "crack_mm", "review", results, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[-1]
-        server.terminate()
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
 
 
 def repeated(results: Path, target: Path, count: int, own_pictures: bool) -> Path:
@@ -77,8 +79,9 @@ def corrections(page: Page, link: str) -> None:
         page.wait_for_timeout(400)
         start = time.perf_counter()
         page.keyboard.press(keys[-1])
-        page.wait_for_function(SAVED, polling=5)
-        print(f"  {name}: {time.perf_counter() - start:.2f} s")
+        page.evaluate(SHOWN)
+        taken = time.perf_counter() - start
+        print(f"  {name}: {taken:.2f} s. {page.locator('#status').text_content()}")
 
 
 def until_usable(page: Page, link: str) -> float:

@@ -36,8 +36,8 @@ class Session:
         self._lock, self._writing = threading.RLock(), threading.Lock()
         self._unwritten: set[int] = set()
         self._summaries_lag = True
-        self._timer = threading.Timer(0, self._write_or_say)
-        self._timer.start()
+        self._timer = threading.Timer(PAUSE, self._write_or_say)
+        self._write_or_say()  # In the background, it would slow the first page and the first edit.
 
     def look_at(self, number: int) -> Row:
         """A photo as it is now, also if its mask has just been painted."""
