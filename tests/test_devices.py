@@ -121,7 +121,7 @@ sys.exit(crack_mm.cli.main(sys.argv[1:]))
         tmp_path,
     ]
     finish(start(sys.executable, "-c", code, "train", *flags))
-    assert "Running on CPU" in next(tmp_path.rglob("*.log")).read_text()
+    assert "parameters, on CPU" in next(tmp_path.rglob("*.log")).read_text()
 
 
 def upsampled_type(upsampling):

@@ -70,6 +70,8 @@ def test_two_ranks_score_five_images_as_one_does(cli, own_data, trained, port, l
         job = dict(SLURM_NTASKS="2", MASTER_ADDR="127.0.0.1", MASTER_PORT=port)
         finish(*(start(*command, SLURM_PROCID=rank, SLURM_LOCALID=rank, **job) for rank in "01"))
     one, two = (read(name) | {"hardware": None} for name in ("one.json", "two.json"))
+    curve = one.pop("curve")
+    assert two.pop("curve") == {name: pytest.approx(curve[name], abs=1e-4) for name in curve}
     assert two == pytest.approx(one, abs=1e-4)
     assert two["images"] == len(list(Path("out/maps").iterdir())) == 5
 

@@ -69,4 +69,5 @@ def test_links_between_pages_lead_somewhere():
             assert target.is_file(), (page, name)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-                assert anchor in [title.replace(" ", "-") for title in titles], (page, anchor)
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert anchor in anchors, (page, anchor)

@@ -78,7 +78,7 @@ def joint(rng: Generator, shape: Shape) -> Layers:
 
 def paint(rng: Generator, shape: Shape) -> Layers:
     """A worn road marking."""
-    cover = _band(rng, shape, log_uniform(rng, 4, 70), rng.choice([0, 0.15]))
+    cover = _band(rng, shape, log_uniform(rng, 4, 70), float(rng.choice([0, 0.15])))
     colour = np.array([70, 195, 225]) if rng.random() < 0.3 else _tinted(rng, 230)
     yield rng.uniform(0.4, 0.95) * blur(cover, 0.7) * _worn(rng, shape), colour
 
@@ -101,7 +101,7 @@ def writing(rng: Generator, shape: Shape) -> Layers:
     )
     turn = cv2.getRotationMatrix2D((shape[1] / 2, shape[0] / 2), rng.uniform(0, 360), 1)
     cover = cv2.warpAffine(canvas, turn, shape[::-1]) / np.float32(255)
-    yield rng.uniform(0.3, 0.9) * cover, _tinted(rng, rng.choice([20, 240]))
+    yield rng.uniform(0.3, 0.9) * cover, _tinted(rng, float(rng.choice([20, 240])))
 
 
 def tyre_mark(rng: Generator, shape: Shape) -> Layers:
@@ -132,12 +132,13 @@ def twigs(rng: Generator, shape: Shape) -> Layers:
 def edge(rng: Generator, shape: Shape) -> Layers:
     """Where a kerb, a patch or an object begins."""
     reach = 2 * max(shape)
-    path = crossing(rng, shape, 2 * reach, 6, rng.choice([0, 0.2]), rng.choice([0, 0.2]))
+    bends = [float(rng.choice([0, 0.2])) for _ in range(2)]
+    path = crossing(rng, shape, 2 * reach, 6, *bends)
     run = path[-1] - path[0]
     beyond = path[[-1, 0]] + run[::-1] * (1, -1)
     canvas = cv2.fillPoly(np.zeros(shape, np.uint8), [np.r_[path, beyond].astype(np.int32)], 255)
     cover = blur(canvas / np.float32(255), rng.uniform(0.6, 2))
-    yield rng.uniform(0.2, 0.95) * cover, _tinted(rng, rng.choice([10, 60, 220]))
+    yield rng.uniform(0.2, 0.95) * cover, _tinted(rng, float(rng.choice([10, 60, 220])))
 
 
 KINDS: dict[str, Callable[[Generator, Shape], Layers]] = {

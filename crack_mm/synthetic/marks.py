@@ -51,7 +51,7 @@ def gap(rng: Generator, shape: Shape) -> Layers:
 def scratches(rng: Generator, shape: Shape) -> Layers:
     """Smooth, faint lines, as a trowel, a pencil or a dragged thing leaves them."""
     lengths = rng.uniform(30, 400, rng.integers(1, 6))
-    bend = rng.choice([0, 0.08])
+    bend = float(rng.choice([0, 0.08]))
     lines = [even(crossing(rng, shape, n, 8, bend), rng.uniform(0.7, 2.5)) for n in lengths]
     pale = rng.random() < 0.5
     yield log_uniform(rng, 0.05, 0.5) * blur(cover_of(lines, shape), 0.6), WHITE if pale else BLACK
