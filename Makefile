@@ -39,6 +39,7 @@ $(OPENMMLAB)/installed: $(wildcard requirements/*.txt)
 	$(OPENMMLAB)/bin/pip install mmsegmentation==1.2.2 mmpretrain==1.2.0 ftfy regex \
 		'opencv-python-headless<4.12' 'numpy<2' \
 		-r requirements/libraries.txt -r requirements/heic.txt -r requirements/tests.txt
+	$(OPENMMLAB)/bin/pip install --force-reinstall --no-deps pillow  # conda-forge's lacks AVIF.
 	$(OPENMMLAB)/bin/pip install --no-deps -e .
 	touch $@
 

@@ -1,5 +1,6 @@
 """The habits of an MMSegmentation user."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import torch
 from mmseg.apis import MMSegInferencer, inference_model, init_model
 
 from crack_mm import Predictor, compat
+from crack_mm.compat import is_installed
 from crack_mm.engine.config import load_config
 from crack_mm.errors import InputError
 from crack_mm.io.weights import read_checkpoint
@@ -189,3 +191,10 @@ def test_a_server_without_libgl_is_told_the_fix(cli, monkeypatch):
     assert "opencv-python-headless" in cli(
         "predict", "--model=starter", "photos", "--out", "results", fails=True
     )
+
+
+@pytest.mark.skipif(not is_installed("triton"), reason="this torch comes without Triton")
+def test_a_command_ends_quietly_once_torch_has_imported_triton(tmp_path):
+    code = "import triton, crack_mm.cli; crack_mm.cli.run_process()"
+    command = [sys.executable, "-c", code, "marker", tmp_path / "m.pdf", "--marker-mm=50"]
+    assert not subprocess.run(command, capture_output=True, check=True).stderr

@@ -108,7 +108,7 @@ def test_a_photo_with_no_data_is_not_called_sound(survey):
 
 @pytest.mark.parametrize(("gain", "outlier"), [(np.uint16(16), 65535), (np.float32(1 / 255), 1.2)])
 def test_a_few_outliers_change_nothing(tmp_path, gain, outlier):
-    deep = PHOTO * gain
+    deep = PHOTO.astype(gain.dtype) * gain
     deep[5, 5:9] = outlier
     found = read_photo(write(tmp_path / "a.tif", deep))
     assert abs(found[10:] - PHOTO[10:].astype(int)).max() <= 1

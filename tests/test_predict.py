@@ -115,10 +115,12 @@ def test_bad_files_are_named_and_the_rest_are_done(predict, monkeypatch):
     Path("in/empty.png").touch()
     save(Path("in/huge.png"), np.zeros((300, 300), np.uint8))
     Path("in/phone.heic").write_bytes(b"\0\0\0\x18ftypheic")
+    save(Path("in/web.avif"), PHOTO)
+    monkeypatch.setattr(pillow_files.features, "check", lambda name: False)
     monkeypatch.setattr(pillow_files, "MAX_PIXELS", 50_000)
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     message = predict(fails=True)
-    for part in ("cut.jpg", "empty.png", "megapixels", "`heic` extra"):
+    for part in ("cut.jpg", "empty.png", "megapixels", "`heic` extra", "build of Pillow"):
         assert part in message
         assert part in Path("out/report.html").read_text()
     assert list(tree("out/masks")) == [Path("good.png")]

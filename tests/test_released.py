@@ -114,6 +114,6 @@ def test_resuming_from_a_damaged_checkpoint_names_the_one_before(cli, unpack):
     write_data_set(Path("data"), dict(train=2, val=1), (64, 96))
     Path("epoch_21.pth").write_bytes(Path("epoch_20.pth").read_bytes()[:999])
     Path("last_checkpoint").write_text("epoch_21.pth")
-    options = "--cfg-options", "tta_model=None"
+    options = "--cfg-options", "tta_model=None", "optim_wrapper.optimizer.fused=None"
     message = cli("train", "tiny.py", "--work-dir=.", "--resume", *options, fails=True)
     assert "write epoch_20.pth in" in message

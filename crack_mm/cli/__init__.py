@@ -39,7 +39,8 @@ def run_process(*first: str) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     status = main([*first, *sys.argv[1:]])
-    gc.freeze()
+    if "triton" not in sys.modules:  # It would list its frozen objects as leaks.
+        gc.freeze()
     sys.exit(status)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, features
 
 from crack_mm.errors import InputError
 from crack_mm.io import jpeg
@@ -21,10 +21,15 @@ FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "GIF", "PPM")
 class PillowFile:
     """`deep_colour` is the format's name if Pillow would cut 16 bits a channel to 8."""
 
-    def __init__(self, path: Path, is_heic: bool) -> None:
+    def __init__(self, path: Path, kind: str | None) -> None:
         self.path = path
-        if is_heic:
+        if kind == "HEIC":
             _register_heic(path)
+        if kind == "AVIF" and not features.check("avif"):
+            raise InputError(
+                f"{path} is AVIF, which this build of Pillow cannot read. Install PyPI's: "
+                "pip install --force-reinstall pillow"
+            )
         with self._open() as image:
             self.exif: Exif = exif_of_image(image)
             tags = {str(name): value for name, value in image.info.items()}

@@ -34,7 +34,7 @@ class Source:
             self._file = _raster(path, self.format)
             self.exif = exif_of_tiff(path) if self.format == "TIFF" else Exif()
         else:
-            self._file = file = PillowFile(path, is_heic=self.format == "HEIC")
+            self._file = file = PillowFile(path, self.format)
             self.exif = file.exif
             if file.deep_colour:
                 self._file = _raster(path, file.deep_colour)
