@@ -114,6 +114,18 @@ def use_device(kind: str) -> None:
     import_module("mmengine.device.utils").DEVICE = kind  # type: ignore[attr-defined]
 
 
+def stop_workers(runner: Any) -> None:
+    """Ends the loaders' lasting workers, which start again if they are needed.
+
+    Left to the garbage collector, each would hold up the program for five seconds.
+    """
+    for loop in (runner._train_loop, runner._val_loop, runner._test_loop):
+        loader = getattr(loop, "dataloader", None)
+        if loader is not None and getattr(loader, "_iterator", None) is not None:
+            loader._iterator._shutdown_workers()
+            loader._iterator = None
+
+
 def swaps_channels(preprocessor: Any) -> bool:
     """Whether it turns the loader's BGR into RGB. Each family keeps that under its own name."""
     return any(

@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -17,6 +18,7 @@ HUB = Path(os.environ.get("HF_HOME", Path.home() / ".cache/huggingface"), "hub")
 os.environ["HF_HUB_OFFLINE"] = "1"  # No test may download, or find weights in a cache.
 os.environ["HF_HUB_CACHE"] = str(Path(__file__).with_name("no_weights"))
 os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp()  # Nor a compiled graph.
+gc.set_threshold(50_000)  # As the command does.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

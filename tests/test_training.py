@@ -1,3 +1,4 @@
+import multiprocessing
 import shutil
 from pathlib import Path
 
@@ -6,12 +7,13 @@ import torch
 from mmengine.runner import Runner
 
 from crack_mm.engine.config import load_config
+from crack_mm.engine.runner import CrackRunner
 from crack_mm.inference.files import read_model
 from crack_mm.io.weights import read_checkpoint
 from crack_mm.io.work_dir import last_checkpoint
 from crack_mm.models import BCEDiceLoss
 from tests.layouts import save_pairs
-from tests.runs import CONFIGS, TINY, read
+from tests.runs import CONFIGS, TINY, forget_runners, read, resolved
 
 WORK = Path("w")
 PRETRAINED = [
@@ -162,3 +164,20 @@ def test_frozen_norms_keep_their_statistics_while_the_weights_learn(train):
     assert first[f"{norm}.running_mean"].any()
     assert torch.equal(first[f"{norm}.running_mean"], last[f"{norm}.running_mean"])
     assert not torch.equal(first[f"{norm}.weight"], last[f"{norm}.weight"])
+
+
+def test_a_config_that_changes_during_a_run_is_saved_as_it_is_then(own_data, tmp_path):
+    forget_runners()
+    options = dict(work_dir=str(tmp_path))
+    cfg = resolved(TINY, options, stage="train", data=dict(data_root=str(own_data)))
+    running = CrackRunner.from_resolved(cfg).cfg
+    assert running.pretty_text == cfg.pretty_text
+    running.train_cfg.max_epochs = 77
+    assert "max_epochs=77" in running.pretty_text
+
+
+def test_a_finished_run_leaves_no_workers_behind(train):
+    before = set(multiprocessing.active_children())
+    loader = "train_dataloader"
+    train("--cfg-options", f"{loader}.num_workers=2", f"{loader}.persistent_workers=True")
+    assert set(multiprocessing.active_children()) <= before

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache, cached
 from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.model import BaseTTAModel, is_model_wrapper, revert_sync_batchnorm
@@ -11,7 +12,12 @@ from mmengine.runner.checkpoint import CheckpointLoader, load_state_dict
 from mmseg.registry import RUNNERS
 from torch import nn
 
-from crack_mm.compat import InitialisesOnlyNewModels, is_worth_logging, is_worth_showing
+from crack_mm.compat import (
+    InitialisesOnlyNewModels,
+    is_worth_logging,
+    is_worth_showing,
+    stop_workers,
+)
 from crack_mm.engine.config import adopt
 from crack_mm.engine.resolve import Flags, resolve
 from crack_mm.engine.schedules import refitted_schedule
@@ -31,6 +37,15 @@ def bare_model(model: nn.Module) -> Any:
     return inner
 
 
+class _FormattedOnce(Config):
+    """The framework formats a run's config anew for each log and checkpoint, which is slow."""
+
+    @property
+    @cached(LRUCache(1), key=lambda cfg: repr(cfg.to_dict()))
+    def pretty_text(self) -> str:
+        return super().pretty_text
+
+
 @RUNNERS.register_module()
 class CrackRunner(InitialisesOnlyNewModels, Runner):
     """Loads a checkpoint whole or refuses it. `loaded_card` is that checkpoint's."""
@@ -48,7 +63,7 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     @classmethod
     def from_resolved(cls, cfg: Config) -> "CrackRunner":
         ModelCard().with_config(cfg)  # Tiles or views that make no sense stop the run now.
-        return super().from_cfg(cfg)
+        return super().from_cfg(_FormattedOnce(cfg.to_dict(), cfg.text, cfg.filename))
 
     @property
     def trains(self) -> bool:
@@ -65,7 +80,16 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
 
     def train(self) -> nn.Module:
         check_losses(self.model)
-        return super().train()
+        try:
+            return super().train()
+        finally:
+            stop_workers(self)
+
+    def test(self) -> dict:
+        try:
+            return super().test()
+        finally:
+            stop_workers(self)
 
     def build_logger(self, *arguments: Any, **options: Any) -> Any:
         logger = super().build_logger(*arguments, **options)
