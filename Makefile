@@ -29,7 +29,9 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests start many processes, which would each compile the source where Python keeps no bytecode.
 test: install lint
+	$(BIN)/python -m compileall -q crack_mm
 	$(BIN)/$(PYTEST)
 
 # The original OpenMMLab releases need compiled operators, which conda-forge has ready.

@@ -6,10 +6,11 @@ python benchmarks/commands.py CFD_FOLDER
 import os
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from contenders import write_model
-from measuring import link_copies, print_machine, print_row, run_python
+from measuring import copy_as_another, print_machine, print_row, run_python
 
 REPORTS = ("pdf", "html", "dxf", "geojson")
 
@@ -23,7 +24,9 @@ def main(cfd: Path) -> None:
         Path("one/images").mkdir(exist_ok=True)
         Path("one/images", f"{label.stem}.jpg").symlink_to(cfd / "image" / f"{label.stem}.jpg")
     for kind in ("images", "masks"):
-        link_copies(Path("one", kind), Path("ten", kind), 10)
+        Path("ten", kind).mkdir(parents=True)
+        for path, copy in product(Path("one", kind).iterdir(), range(10)):
+            copy_as_another(path, Path("ten", kind, f"{copy}x{path.name}"))
     write_model("effb5_cfd", Path("b5.pth"))
     lite = "lite_cfd --data-root CFD --work-dir w"
     steps = "--cfg-options train_cfg.max_epochs=1 train_dataloader.dataset.indices="

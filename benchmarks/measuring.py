@@ -49,6 +49,11 @@ def run_python(*arguments: object) -> tuple[float, float]:
     return taken, kilobytes / 1024
 
 
+def copy_as_another(image: Path, target: Path) -> None:
+    """A survey works on each content only once, so the copy ends in its own name."""
+    target.write_bytes(image.read_bytes() + target.name.encode())
+
+
 def link_copies(source: Path, target: Path, copies: int) -> None:
     """Fills `target` with `copies` links to each file of `source`."""
     target.mkdir(parents=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from measuring import print_machine, run_python, seconds
+from measuring import copy_as_another, print_machine, run_python, seconds
 
 from crack_mm import Predictor
 from crack_mm.evaluation.scorer import Scorer
@@ -64,7 +64,7 @@ def tiles(cfd: Path, model: Path, work: Path) -> None:
 def photos(cfd: Path, model: Path, work: Path) -> None:
     (work / "in").mkdir()
     for number in range(500):
-        shutil.copy(photo_paths(cfd)[number % len(TEST)], work / "in" / f"{number}.jpg")
+        copy_as_another(photo_paths(cfd)[number % len(TEST)], work / "in" / f"{number}.jpg")
     decoded, predictor = list(map(read_photo, (work / "in").iterdir())), Predictor(model)
     list(predictor.map(decoded[:10]))
     bare = seconds(lambda: sum(1 for _ in predictor.map(decoded)))

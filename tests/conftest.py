@@ -1,7 +1,9 @@
+import ast
 import gc
 import os
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -21,6 +23,18 @@ os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp()  # Nor a compiled graph.
 gc.set_threshold(50_000)  # As the command does.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def configs_without_layout():
+    """Laying out configs would take a tenth of the tests' time. Child processes still do it."""
+
+    def check_syntax(text, **style):
+        ast.parse(text)
+        return text, False
+
+    with mock.patch("yapf.yapflib.yapf_api.FormatCode", check_syntax):
+        yield
 
 
 @pytest.fixture
