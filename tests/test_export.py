@@ -63,7 +63,7 @@ def test_aift_has_a_model_file_but_no_onnx(cli, trained_aift):
 @pytest.mark.parametrize(
     ("old", "new", "refused"),
     [
-        ("\nmodel = ", "\nopen('ran', 'w')\nmodel = ", False),
+        ("\nlog_level", "\nopen('ran', 'w')\nlog_level", False),
         ("fast=True", "fast=open('ran', 'w')", True),
         ("backbone=dict(", "backbone=dict(type='io.open', file='ran', mode='w'), x=dict(", True),
         ("type='TimmEncoder'", "type='TimmEncoder', _scope_='this'", True),
