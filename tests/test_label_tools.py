@@ -191,7 +191,8 @@ def fuzz_annotations(root, rng):
     return None
 
 
-@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # Of earlier tests' log files.
+# The collector may close an earlier test's log at any time.
+@pytest.mark.filterwarnings("error", r"ignore:unclosed file .*\.log':ResourceWarning")
 def test_any_annotation_gives_a_target_or_a_named_error(root):
     rng = random.Random(0)
     assert {fuzz_annotations(root, rng) for _ in range(400)} == {SHAPE, None}

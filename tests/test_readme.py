@@ -56,8 +56,7 @@ def test_the_commands_run(cli, own_data, encoder):
         elif words[0] == "train":
             train_briefly(cli, *words[1:])
         elif words[0] == "test":
-            one = "--cfg-options", "test_dataloader.dataset.indices=1"
-            assert "ODS" in cli(*words, "--backend=torch", *one)
+            assert "ODS" in cli(*words, "--cfg-options", "test_dataloader.dataset.indices=1")
         else:
             cli(*words)
     assert len(list(Path("results/masks").iterdir())) == 5
