@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from mmengine.logging import MMLogger
 from mmengine.registry import init_default_scope
 from mmengine.utils import ManagerMixin
 from mmseg.registry import MODELS
@@ -35,6 +36,9 @@ def forget_runners():
     """The framework shares loggers and message hubs between runs that start in the same second."""
     if "mmengine.runner" not in sys.modules:
         return
+    for logger in MMLogger._instance_dict.values():
+        for handler in logger.handlers:
+            handler.close()
     pending = ManagerMixin.__subclasses__()
     while pending:
         kind = pending.pop()

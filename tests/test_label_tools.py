@@ -191,8 +191,7 @@ def fuzz_annotations(root, rng):
     return None
 
 
-# The collector may close an earlier test's log at any time.
-@pytest.mark.filterwarnings("error", r"ignore:unclosed file .*\.log':ResourceWarning")
+@pytest.mark.filterwarnings("error")
 def test_any_annotation_gives_a_target_or_a_named_error(root):
     rng = random.Random(0)
     assert {fuzz_annotations(root, rng) for _ in range(400)} == {SHAPE, None}
