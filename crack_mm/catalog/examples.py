@@ -70,7 +70,7 @@ class Catalog:
 
 @dataclass(frozen=True)
 class Settings:
-    """What users may say about their data; `docs/data.md` describes each setting."""
+    """What users may say about their data; `docs/own-data.md` describes each setting."""
 
     images: str | None = None
     labels: str | None = None

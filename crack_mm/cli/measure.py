@@ -54,10 +54,10 @@ def run(args: Namespace) -> None:
         print(listing(list(map(_describe, sorted(cracks, key=lambda c: (c.unit, -c.length))))))
     notes = [f"In the masks, {found.encoding}.", classes.advice(found.scales)]
     notes += [f"Scale: {line}" for line in describe_scales(found.scales)]
-    notes += [MASK_WIDTHS] * any(crack.width_source == "mask" for crack in cracks)
-    print(
-        "\n".join(filter(None, [*notes, listing(masks.notes + (photos.notes if photos else []))]))
-    )
+    if any(crack.width_source == "mask" for crack in cracks):
+        notes.append(MASK_WIDTHS)
+    notes.append(listing(masks.notes + (photos.notes if photos else [])))
+    print("\n".join(filter(None, notes)))
 
     if args.json:
         figures = [crack.figures for crack in cracks]

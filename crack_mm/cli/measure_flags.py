@@ -5,9 +5,10 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from crack_mm.io.scale_table import PixelSize
 from crack_mm.measurement.cracks import MIN_LENGTH
 from crack_mm.measurement.measuring import Measuring
-from crack_mm.measurement.scale import PixelSize, Scale
+from crack_mm.measurement.scale import Scale
 
 MOST_LIMITS = 20
 

@@ -47,10 +47,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    if args.protocol == "boundary" and args.tolerance not in (
-        None,
-        PROTOCOLS["boundary"].tolerance,
-    ):
+    has_own_tolerance = args.tolerance not in (None, PROTOCOLS["boundary"].tolerance)
+    if args.protocol == "boundary" and has_own_tolerance:
         raise InputError("boundary matches within 0.0075 x the diagonal. Leave out --tolerance.")
     labels, describe, usual = _find_labels(args)
     if args.tolerance is None and args.protocol != "centreline":

@@ -114,9 +114,8 @@ class CrackDataset(BaseDataset):
         )
         if not self.enumerate_d4:
             return [info]
-        return [info | dict(symmetry=index) for index in range(SYMMETRIES)] * visits_per_epoch(
-            item.shape
-        )
+        symmetries = [info | dict(symmetry=index) for index in range(SYMMETRIES)]
+        return symmetries * visits_per_epoch(item.shape)
 
 
 def _checksum(path: str) -> str:

@@ -57,13 +57,11 @@ class SoundPatchDataset(BaseDataset):
                 f"patch_size:\n{listing(small)}"
             )
         record = self.photos.describe({str(item.example.photo) for item in checked})
-        self._metainfo = (
-            self.photos.metainfo | record | dict(centrelines=False)
-        )  # It sees no label.
+        record["centrelines"] = False  # It sees no label.
+        self._metainfo = self.photos.metainfo | record
+        all_corners = map_all_files(self._corners, checked, "Finding sound patches")
         entries = []
-        for item, corners in zip(
-            checked, map_all_files(self._corners, checked, "Finding sound patches"), strict=True
-        ):
+        for item, corners in zip(checked, all_corners, strict=True):
             if len(corners):
                 entry = dict(
                     img_path=str(item.example.photo),

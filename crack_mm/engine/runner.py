@@ -70,6 +70,11 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
         return bool(self.cfg.get("train_cfg"))
 
     @property
+    def sets_threshold(self) -> bool:
+        """Whether the config names one, which then wins over any that is stored or chosen."""
+        return bool(self.cfg.model.get("decode_head", {}).get("threshold"))
+
+    @property
     def has_test_split(self) -> bool:
         """As far as the training data shows. It builds no test loader, which reads every file."""
         trained = self.train_dataloader.dataset
@@ -130,9 +135,7 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
             checkpoint.get("ema_state_dict", {}).pop(f"module.{THRESHOLD_WEIGHT}", None)
         # A fine-tuning moves the weights, so the threshold that came with them does not hold.
         threshold = model.decode_head.threshold
-        if (resumes or not self.trains) and not self.cfg.model.get("decode_head", {}).get(
-            "threshold"
-        ):
+        if (resumes or not self.trains) and not self.sets_threshold:
             threshold = self.loaded_card.threshold
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
         load_state_dict(model, checkpoint["state_dict"])  # This one sees through wrappers.

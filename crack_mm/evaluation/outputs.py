@@ -33,9 +33,8 @@ class SaveResultsHook(Hook):
 
     def before_test(self, runner: Runner) -> None:
         metrics = runner.cfg.test_evaluator
-        self.tolerance = (metrics[0] if isinstance(metrics, list) else metrics).get(
-            "tolerance"
-        ) or 0
+        metric = metrics[0] if isinstance(metrics, list) else metrics
+        self.tolerance = metric.get("tolerance") or 0
         dataset = runner.test_dataloader.dataset
         infos = [dataset.get_data_info(index) for index in range(len(dataset))]
         photos = [info["img_path"] for info in infos]

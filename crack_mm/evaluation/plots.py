@@ -19,8 +19,9 @@ def plot_precision_recall(results: Sequence[Result], path: Path) -> None:
     """Draws each result's `curve` over lines of equal F1. The runs of one model share a colour."""
     if path.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"Give {path} the suffix .png, .pdf or .svg.")
-    for result in (result for result in results if "curve" not in result):
-        raise InputError(f"{result['file']} holds no curve. Test or score that model again.")
+    for result in results:
+        if "curve" not in result:
+            raise InputError(f"{result['file']} holds no curve. Test or score that model again.")
     groups = group_runs(results)
     tests = [f"{tested}; {protocol}" for _, tested, protocol in groups]
     is_one_test = len(set(tests)) == 1

@@ -132,8 +132,7 @@ class Scorer:
 
 
 def _best(f1: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Each image's best threshold. Of equals, as on a crack-free image, the one with fewest false
-    alarms."""
+    """Each image's best threshold. Of equals, it is the one with the fewest false alarms."""
     false_alarms = counts[..., 1] - counts[..., 0]
     return np.where(f1 == f1.max(1, keepdims=True), false_alarms, np.inf).argmin(1)
 

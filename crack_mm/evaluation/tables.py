@@ -99,7 +99,9 @@ def group_runs(results: Sequence[Result]) -> dict[Key, list[Result]]:
         split = result.get("split") or "test"
         tested = str(result.get("dataset") or "") + ("" if split == "test" else f" ({split})")
         runs = groups[_model(result), tested, describe_protocol(result)]
-        for twin in (r for r in runs if r.get("seed") == result.get("seed") is not None):
+        seed = result.get("seed")
+        twin = next((run for run in runs if run.get("seed") == seed), None)
+        if twin and seed is not None:
             raise InputError(
                 f"{twin['file']} and {result['file']} are the same model, test and seed, so they "
                 "are not two runs. Leave one out."

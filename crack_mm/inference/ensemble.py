@@ -8,8 +8,9 @@ from statistics import mean
 import numpy as np
 
 from crack_mm.inference.card import ModelCard
-from crack_mm.inference.pipeline import Pipeline, ReadRows
-from crack_mm.ops.views import Shape
+from crack_mm.inference.pipeline import Pipeline
+from crack_mm.ops import Shape
+from crack_mm.ops.bitmask import ReadRows
 
 
 class Ensemble:

@@ -14,7 +14,7 @@ from safetensors.torch import save
 
 from crack_mm.errors import InputError
 from crack_mm.inference.card import CARD_KEY, ModelCard
-from crack_mm.inference.files import load_model
+from crack_mm.inference.files import has_published_encoder, load_model
 from crack_mm.inference.folding import prepare, set_fast
 from crack_mm.inference.network import PixelNetwork, TorchBackend
 from crack_mm.inference.openvino_backend import OpenVinoBackend, probe
@@ -34,9 +34,7 @@ def export(
         raise InputError(f"{target} is the model to export. Name another file.")
     segmentor, card = load_model(source, encoder)
     if without_encoder:
-        if target.suffix != MODEL_SUFFIX or not hasattr(
-            getattr(segmentor, "backbone", None), "load_published"
-        ):
+        if target.suffix != MODEL_SUFFIX or not has_published_encoder(segmentor):
             raise InputError(f"--without-encoder is for the general model as {MODEL_SUFFIX}.")
         card = replace(card, lacks_encoder=True)
     expected = _plain_answer(deepcopy(segmentor))

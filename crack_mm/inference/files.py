@@ -31,9 +31,13 @@ def read_model(path: Path) -> tuple[dict[str, Any], ModelCard]:
     return content, read_card(content.get("meta", {}), content["state_dict"])
 
 
+def has_published_encoder(segmentor: Any) -> bool:
+    return hasattr(getattr(segmentor, "backbone", None), "load_published")
+
+
 def add_encoder(weights: dict[str, Tensor], segmentor: Any, encoder: Any) -> None:
     """Completes `weights` that lack their encoder, from the file `encoder` or else the hub."""
-    if hasattr(getattr(segmentor, "backbone", None), "load_published"):
+    if has_published_encoder(segmentor):
         segmentor.backbone.load_published(find_encoder(encoder))
         weights.update(segmentor.backbone.state_dict(prefix="backbone."))
 

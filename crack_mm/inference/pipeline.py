@@ -1,7 +1,7 @@
 """The only tiling, scaling and test-time augmentation, for every model and every caller."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple, Protocol
@@ -10,10 +10,10 @@ import numpy as np
 
 from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
+from crack_mm.ops import Shape
+from crack_mm.ops.bitmask import ReadRows
 from crack_mm.ops.tiles import blend_bands, cut_tiles
-from crack_mm.ops.views import Shape, View, list_views, merge_views, show, turned_views, zooms_for
-
-ReadRows = Callable[[slice], np.ndarray]
+from crack_mm.ops.views import View, list_views, merge_views, show, turned_views, zooms_for
 
 
 class _Tile(NamedTuple):

@@ -18,12 +18,13 @@ from crack_mm.inference.pipeline import Pipeline
 from crack_mm.io.encoder import find_encoder
 from crack_mm.io.files import file_digest
 from crack_mm.io.photos import AnyPhoto, Photo, as_photo, open_photo
+from crack_mm.io.scale_table import PixelSize
 from crack_mm.io.shipped import resolve_model
 from crack_mm.measurement.assembly import MIN_CONFIDENCE, Assembler
 from crack_mm.measurement.cracks import MIN_LENGTH, measure_cracks
 from crack_mm.measurement.measuring import Measuring, Scene
 from crack_mm.measurement.public import finish_cracks
-from crack_mm.measurement.scale import PixelSize, Scale
+from crack_mm.measurement.scale import Scale
 from crack_mm.progress import map_ahead
 
 

@@ -72,9 +72,8 @@ class ShapeClasses:
 
     def __str__(self) -> str:
         crack = " or ".join(map(repr, sorted(self.crack))) or "absent"
-        return f"crack is {crack}" + "".join(
-            f", {name!r} is ignored" for name in sorted(self.ignore)
-        )
+        ignored = "".join(f", {name!r} is ignored" for name in sorted(self.ignore))
+        return f"crack is {crack}{ignored}"
 
 
 def class_key(name: str | int) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from crack_mm.io.maps import MAP_TAG
 from crack_mm.io.masks import brightness, mask_strips, not_a_mask, read_mask_values
 from crack_mm.io.sources import Source
+from crack_mm.ops.geometry import grown
 
 MOST_CLASSES = 24  # More values than this are shades.
 NOISE = 8  # Levels by which JPEG moves a flat area.
@@ -69,8 +70,8 @@ def _has_shades(shades: np.ndarray, lossy: bool) -> bool:
     between = (distance > 3 * NOISE) & (distance < 0.7 * distance.max())
     if not is_plain or between.mean() > 0.3:
         return True
-    marks = (distance > distance.max() / 4).view(np.uint8)
-    near_marks = cv2.dilate(marks, np.ones((2 * BLUR + 1,) * 2, np.uint8)).view(bool)
+    marks = distance > distance.max() / 4
+    near_marks = grown(marks, 2 * BLUR + 1)
     haze = (distance > (NOISE if lossy else 0)) & ~near_marks
     return bool(haze.sum() > marks.sum())
 

@@ -29,11 +29,9 @@ class _TensorsOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) == ("torch._utils", "_rebuild_tensor_v2"):
             return lambda *arguments: torch._utils._rebuild_tensor_v2(*arguments)
-        return (
-            OrderedDict
-            if (module, name) == ("collections", "OrderedDict")
-            else type(name, (_Inert,), {})
-        )
+        if (module, name) == ("collections", "OrderedDict"):
+            return OrderedDict
+        return type(name, (_Inert,), {})
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -62,7 +62,8 @@ def _walk(links: np.ndarray, count: int) -> list[Branch]:
         run = [start, here]
         while still_open[here]:
             still_open[here] = False
-            run.append(here := neighbours[here] - run[-2])
+            here = neighbours[here] - run[-2]
+            run.append(here)
         return np.array(run)
 
     runs = []

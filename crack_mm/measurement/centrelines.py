@@ -71,7 +71,8 @@ def fit_centrelines(
     lines = []
     for branch in branches:
         bent = [JUNCTION_BEND if uses[pixel] > 2 else TIP_BEND for pixel in branch.ends]
-        lines.append(line := _fit(branch.pixels, points[branch.pixels], bent, skeleton))
+        line = _fit(branch.pixels, points[branch.pixels], bent, skeleton)
+        lines.append(line)
         for pixel, end in zip(branch.ends, line.ends, strict=True):
             meeting[pixel].append(end)
     shared = np.zeros(len(skeleton.area))
@@ -88,10 +89,8 @@ def _fit(
     pixels: np.ndarray, points: np.ndarray, bent: list[float], skeleton: Skeleton
 ) -> Centreline:
     width = skeleton.width[pixels]
-    (first, start), (last, end) = (
-        _cut(points, width, bent[0]),
-        _cut(points[::-1], width[::-1], bent[1]),
-    )
+    first, start = _cut(points, width, bent[0])
+    last, end = _cut(points[::-1], width[::-1], bent[1])
     kept = slice(first, len(pixels) - last)
     path = _smoothed(points[kept], max(1, round(float(width[kept].mean()) / 2)))
     return Centreline(int(skeleton.piece[pixels[0]]), points[kept], path, width[kept], (start, end))

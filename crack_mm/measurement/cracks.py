@@ -12,13 +12,13 @@ from crack_mm.measurement.assembly import Rating
 from crack_mm.measurement.branches import trace_branches
 from crack_mm.measurement.centrelines import Centreline, fit_centrelines
 from crack_mm.measurement.crack import Crack, rounded
-from crack_mm.measurement.gauging import ReadRows, gauge
+from crack_mm.measurement.gauging import gauge
 from crack_mm.measurement.patterns import find_pattern
 from crack_mm.measurement.scale import Scale
 from crack_mm.measurement.skeleton import Skeleton, find_skeleton
 from crack_mm.measurement.stations import place_stations
 from crack_mm.measurement.widths import LocalWidths, mask_figures, photo_figures
-from crack_mm.ops.bitmask import BitMask
+from crack_mm.ops.bitmask import BitMask, ReadRows
 
 MIN_LENGTH = 5.0
 LENGTH_ERROR = 0.02
@@ -117,7 +117,8 @@ def _sizes(
         stations = place_stations(used, SPACING, SPACING_PER_WIDTH)
         local = LocalWidths.of_photo(stations, gauge(stations, photo, shape))
     else:
-        local = LocalWidths.of_mask(stations := place_stations(used, 1))
+        stations = place_stations(used, 1)
+        local = LocalWidths.of_mask(stations)
     owners = np.array([line.piece for line in used])[stations.line]
     runs = np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1)
 

@@ -1,6 +1,5 @@
 """Reading a photo across a crack at each station. The mask only says where to look."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -8,9 +7,7 @@ import numpy as np
 
 from crack_mm.measurement.dips import FINEST_STEP, OFFSETS, Dips, measure_dips, median_where
 from crack_mm.measurement.stations import Stations
-from crack_mm.ops.bitmask import row_bands
-
-ReadRows = Callable[[slice], np.ndarray]
+from crack_mm.ops.bitmask import ReadRows, row_bands
 
 WIDER = (14, 45, 140, 400)  # Widths to try, in pixels, for a crack that is wider than its mask.
 LEAST_DEPTH = 0.55  # Of a dip that is found that way. A stain is paler.

@@ -9,7 +9,7 @@ from rasterio import warp
 from rasterio._err import CPLE_BaseError
 from rasterio.errors import CRSError
 
-from crack_mm.measurement.scale import PixelSize
+from crack_mm.io.scale_table import PixelSize
 
 EARTH_CENTRED, LONGITUDE_LATITUDE = "EPSG:4978", "EPSG:4326"
 TRUE_TO_SCALE = 0.005  # A map projection that distorts less than this is taken at its word.
@@ -33,10 +33,9 @@ def ground_pixel_size(georeference: dict[str, Any], shape: tuple[int, int]) -> P
     middle = complex(shape[1], shape[0]) / 2
     places = _project(georeference, middle + np.array([0, 100, 100j]), EARTH_CENTRED)
     true = None if places is None else 10 * np.linalg.norm(places[1:] - places[0], axis=1)
-    distorted = true is not None and (
-        stated is None or abs(true / stated - 1).max() > TRUE_TO_SCALE
-    )
-    size = true if distorted else stated
+    size = stated
+    if true is not None and (stated is None or abs(true / stated - 1).max() > TRUE_TO_SCALE):
+        size = true
     return None if size is None else (float(size[0]), float(size[1]))
 
 

@@ -13,13 +13,14 @@ from crack_mm.io.encoding import decide_encoding
 from crack_mm.io.files import as_text
 from crack_mm.io.mask_values import survey_mask
 from crack_mm.io.photos import AnyPhoto, Photo, open_photo
+from crack_mm.io.scale_table import PixelSize
 from crack_mm.io.sources import Source
 from crack_mm.measurement.classes import WidthClasses
 from crack_mm.measurement.crack import Crack
 from crack_mm.measurement.cracks import MIN_LENGTH, measure_cracks
 from crack_mm.measurement.markers import marker_areas
 from crack_mm.measurement.measuring import Measuring, Scene
-from crack_mm.measurement.scale import PixelSize, Scale
+from crack_mm.measurement.scale import Scale
 from crack_mm.ops.bitmask import BitMask
 
 

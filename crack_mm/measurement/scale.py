@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from crack_mm.errors import InputError
+from crack_mm.io.scale_table import PixelSize
 
-PixelSize = tuple[float, float]
 Corners = tuple[float, float, float, float, float, float, float, float]  # Clockwise, as x and y.
 ScaleSource = Literal["none", "flag", "table", "marker", "georeferencing", "review"]
 

@@ -6,3 +6,5 @@ A *target* is a (H, W) uint8 array of 0 (sound), `CRACK` and `IGNORE`.
 
 CRACK = 1
 IGNORE = 255
+
+Shape = tuple[int, int]  # Rows and columns.

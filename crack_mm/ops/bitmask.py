@@ -1,9 +1,10 @@
 """A mask at one bit a pixel, so that a whole orthomosaic's fits in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+ReadRows = Callable[[slice], np.ndarray]
 BAND_PIXELS = 1 << 23
 
 

@@ -3,14 +3,15 @@
 import cv2
 import numpy as np
 
+from crack_mm.ops.geometry import grown
+
 FRINGE = 2  # Resampling and compression darken this many pixels beside a gap.
 _CELL = 8
 
 
 def with_fringe(valid: np.ndarray) -> np.ndarray:
     """The pixels in and along the gaps."""
-    kernel = np.ones((2 * FRINGE + 1,) * 2, np.uint8)
-    return cv2.dilate((~valid).view(np.uint8), kernel).view(bool)
+    return grown(~valid, 2 * FRINGE + 1)
 
 
 def fill_gaps(photo: np.ndarray, gaps: np.ndarray) -> np.ndarray:

@@ -1,12 +1,10 @@
 """Symmetries and resampling that keep thin cracks."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
 from crack_mm.ops import CRACK, IGNORE
-from crack_mm.ops.bitmask import row_bands
+from crack_mm.ops.bitmask import ReadRows, row_bands
 from crack_mm.ops.thinning import thin
 
 SYMMETRIES = 8
@@ -16,6 +14,11 @@ def apply_symmetry(array: np.ndarray, index: int) -> np.ndarray:
     """Element `index` of D4 on the first two axes: 0 to 3 turn, 4 to 7 mirror and turn."""
     mirrored = array[:, ::-1] if index >= 4 else array
     return np.ascontiguousarray(np.rot90(mirrored, index % 4))
+
+
+def grown(mask: np.ndarray, side: int) -> np.ndarray:
+    """A boolean mask with a square of `side` around each of its pixels."""
+    return cv2.dilate(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)
 
 
 def resize_photo(photo: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -71,9 +74,7 @@ def _rescale(indices: np.ndarray, old: int, new: int) -> np.ndarray:
     return (2 * indices + 1) * new // (2 * old)
 
 
-def shrink_in_strips(
-    read_rows: Callable[[slice], np.ndarray], shape: tuple[int, int], side: int
-) -> np.ndarray:
+def shrink_in_strips(read_rows: ReadRows, shape: tuple[int, int], side: int) -> np.ndarray:
     """A photo of any size, at most `side` long."""
     zoom = min(1, side / max(shape))
     width, strips = max(1, round(zoom * shape[1])), []

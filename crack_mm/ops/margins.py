@@ -7,6 +7,8 @@ also be wide, lie along the border, and end abruptly at the picture.
 import cv2
 import numpy as np
 
+from crack_mm.ops.geometry import grown
+
 BLACK, WHITE = 0, 255
 THIN = 21  # In pixels. A blank line that is narrower may be a crack.
 BLANK = 8  # Levels by which compression may move a blank pixel.
@@ -43,7 +45,7 @@ def find_margins(
     if declared is not None:
         areas = _wide_parts((distance_from(declared, overview) == 0) | missing, thin)
         found[declared] = found.get(declared, False) | areas
-    return {level: _grown(area, thin) for level, area in found.items() if (area & ~missing).any()}
+    return {level: grown(area, thin) for level, area in found.items() if (area & ~missing).any()}
 
 
 def _margins(overview: np.ndarray, missing: np.ndarray, level: int, thin: int) -> np.ndarray:
@@ -55,7 +57,7 @@ def _margins(overview: np.ndarray, missing: np.ndarray, level: int, thin: int) -
     for number in _along_the_border(parts):
         part = parts == number
         shades = distance[part & ~missing]
-        beside = _grown(part, thin) & ~_grown(part, thin // 3 | 1) & ~blank
+        beside = grown(part, thin) & ~grown(part, thin // 3 | 1) & ~blank
         if not shades.size or not beside.any() or np.median(shades) > PURE:
             continue
         if np.mean(picture[beside] & (distance[beside] >= ABRUPT)) >= 0.5:
@@ -78,7 +80,3 @@ def _wide_parts(mask: np.ndarray, side: int, outside: int = 1) -> np.ndarray:
     padded = np.pad(mask.view(np.uint8), side, constant_values=outside)
     opened = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     return opened[side:-side, side:-side] > 0
-
-
-def _grown(mask: np.ndarray, side: int) -> np.ndarray:
-    return cv2.dilate(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)

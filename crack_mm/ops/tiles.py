@@ -1,10 +1,11 @@
 """Covering a large image with overlapping tiles, and blending them without seams."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-Shape = tuple[int, int]
+from crack_mm.ops import Shape
+from crack_mm.ops.bitmask import ReadRows
 
 
 def axis_tiles(length: int, largest: int, overlap: int) -> list[tuple[slice, np.ndarray]]:
@@ -25,7 +26,7 @@ def axis_tiles(length: int, largest: int, overlap: int) -> list[tuple[slice, np.
 
 
 def cut_tiles(
-    read_rows: Callable[[slice], np.ndarray], shape: Shape, largest: Shape, overlap: Shape
+    read_rows: ReadRows, shape: Shape, largest: Shape, overlap: Shape
 ) -> Iterator[np.ndarray]:
     """An image's tiles, row by row. It reads one row of tiles at a time."""
     down, across = map(axis_tiles, shape, largest, overlap)

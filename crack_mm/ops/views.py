@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-Shape = tuple[int, int]
+from crack_mm.ops import Shape
+
 Scale = float | Sequence[float]  # One factor, or one for the long side and one for the short side.
 
 

@@ -10,8 +10,9 @@ from markupsafe import Markup
 
 from crack_mm.io.files import write_text
 from crack_mm.report import wording
+from crack_mm.report.overlays import PREVIEW_SIDE, Colour
 from crack_mm.report.pictures import small_jpegs
-from crack_mm.report.summary import Colour, Row, Summary
+from crack_mm.report.summary import Row, Summary
 from crack_mm.report.wording import Heading, format_width
 from crack_mm.results import stored
 from crack_mm.results.folder import PAGE, ResultFolder
@@ -20,7 +21,7 @@ from crack_mm.results.run import to_url
 SCRIPTS = ("tables.js", "stage.js", "viewer.js", "review.js", "printing.js", "report.js")
 STYLES = "report.css"
 MARKS = "marks.js"  # Every centre line. It loads after the page is usable.
-PICTURE_SIDE = 2048
+
 SHOWN_BY_BROWSERS = (".jpg", ".jpeg", ".png")
 CRACK_COLUMNS = (
     *("crack", "length", "mean_width", "max_width", "width_uncertainty", "max_width_uncertainty"),
@@ -43,7 +44,7 @@ def write_page(folder: ResultFolder, summary: Summary) -> None:
 
 def write_single_page(path: Path, folder: ResultFolder, summary: Summary, heading: Heading) -> None:
     """It holds the photos that have cracks, and no path of this machine."""
-    pictures = small_jpegs(folder, [row for row in summary.rows if row.cracks], PICTURE_SIDE)
+    pictures = small_jpegs(folder, [row for row in summary.rows if row.cracks], PREVIEW_SIDE)
     photos = [describe(folder, row) | dict(preview=None) for row in summary.rows]
     for number, jpeg in pictures.items():
         photos[number]["preview"] = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
@@ -111,7 +112,7 @@ def _original(row: Row) -> dict[str, str]:
     """A link to the photo itself, which the viewer tries when the preview is too coarse."""
     entry = row.entry
     is_shown = len(entry.paths) > 1 and entry.paths[1].lower().endswith(SHOWN_BY_BROWSERS)
-    is_finer = max(row.record.shape) > PICTURE_SIDE and not entry.is_missing and not entry.place
+    is_finer = max(row.record.shape) > PREVIEW_SIDE and not entry.is_missing and not entry.place
     return dict(original=entry.paths[1]) if is_shown and is_finer else {}
 
 

@@ -119,9 +119,9 @@ def _summary(summary: Summary, heading: Heading) -> Iterator[Flowable]:
     ]
     if folders:
         yield _text("By folder", CAPTION)
-        head = ("Folder", "Photos", "Cracks", "Length", "Over the limit")[
-            : 5 if summary.limit else 4
-        ]
+        head = ["Folder", "Photos", "Cracks", "Length"]
+        if summary.limit:
+            head.append("Over the limit")
         yield from _tables(head, [cells[: len(head)] for cells in folders], 0.4)
 
 

@@ -6,8 +6,8 @@ from reportlab.lib.colors import Color
 from reportlab.platypus import Flowable
 
 from crack_mm.report.fonts import BOLD
-from crack_mm.report.overlays import spaced_numbers
-from crack_mm.report.summary import Colour, Row
+from crack_mm.report.overlays import Colour, spaced_numbers
+from crack_mm.report.summary import Row
 
 GAP, TALLEST = 8, 250  # In points.
 

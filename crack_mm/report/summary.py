@@ -9,14 +9,14 @@ import numpy as np
 
 from crack_mm.measurement.classes import CANNOT_TELL, WidthClasses
 from crack_mm.measurement.crack import Crack
+from crack_mm.report.overlays import MARKED, Colour
 from crack_mm.results.records import Record
 from crack_mm.results.run import Entry, Run
 
-Colour = tuple[int, int, int]
 # From the finest class to the widest. Colour-blind readers can tell these apart.
 RAMP: list[Colour] = [(86, 180, 233), (0, 190, 140), (240, 228, 66), (255, 150, 0), (255, 40, 20)]
 UNTOLD: Colour = (214, 140, 255)
-UNCLASSED: Colour = (255, 70, 0)
+
 BANDS = 8  # At most, where the user gave no classes.
 
 
@@ -105,7 +105,7 @@ class Summary:
         channels = [np.interp(places, range(len(RAMP)), own) for own in zip(*RAMP, strict=True)]
         ramp = [(int(r), int(g), int(b)) for r, g, b in zip(*channels, strict=True)]
         named: dict[str | None, Colour] = dict(zip(self.classes.names, ramp, strict=True))
-        return named | {CANNOT_TELL: UNTOLD, None: UNCLASSED}
+        return named | {CANNOT_TELL: UNTOLD, None: MARKED}
 
     def totals(self, rows: Iterable[Row] | None = None) -> dict[str, Totals]:
         """By unit."""

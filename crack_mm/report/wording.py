@@ -64,9 +64,8 @@ def cautions(summary: Summary) -> list[str]:
     rows = summary.rows
     found = [summary.classes.advice([row.record.scale for row in rows])]
     unmarked = [r for r in rows if r.entry.measuring.marker_mm and not r.record.scale.marker]
-    if unmarked := [
-        r for r in unmarked if r.record.scale.source not in ("review", "georeferencing")
-    ]:
+    unmarked = [r for r in unmarked if r.record.scale.source not in ("review", "georeferencing")]
+    if unmarked:
         found.append(f"{len(unmarked)} images show no marker, such as {unmarked[0].entry.label}.")
     if unplaced := [r for r in rows if r.entry.place and r.record.scale.source == "none"]:
         found.append(

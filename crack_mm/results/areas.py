@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from crack_mm.measurement.crack import Crack
 from crack_mm.ops.bitmask import BitMask
+from crack_mm.ops.geometry import grown
 
 MAX_PIXELS = 10_000_000_000  # As for a TIFF.
 SURROUNDINGS = 64  # Pixels of the photo that an area's box holds around a crack.
@@ -42,7 +43,7 @@ class Area:
         cv2.floodFill(pixels, None, (crack.x - columns.start, crack.y - rows.start), 2, flags=8)
         own = pixels == 2
         if leeway:
-            own |= _grown(own) & ~_grown(pixels == 1)
+            own |= grown(own, 2 * LEEWAY + 1) & ~grown(pixels == 1, 2 * LEEWAY + 1)
         return cls.of(BitMask.of(own), rows.start, columns.start)
 
     @classmethod
@@ -67,9 +68,8 @@ class Area:
 
     @property
     def box(self) -> tuple[slice, slice]:
-        return slice(self.top, self.top + self.shape[0]), slice(
-            self.left, self.left + self.shape[1]
-        )
+        height, width = self.shape
+        return slice(self.top, self.top + height), slice(self.left, self.left + width)
 
     def check(self, shape: tuple[int, int]) -> None:
         rows, columns = self.box
@@ -109,7 +109,3 @@ def _box(points: np.ndarray, reach: int, shape: tuple[int, int]) -> tuple[slice,
     left, top = (points.min(axis=0) - reach).clip(0, last).astype(int).tolist()
     right, bottom = (points.max(axis=0) + reach).clip(0, last).astype(int).tolist()
     return slice(top, bottom + 1), slice(left // 8 * 8, right + 1)
-
-
-def _grown(mask: np.ndarray) -> np.ndarray:
-    return cv2.dilate(mask.view(np.uint8), np.ones((2 * LEEWAY + 1,) * 2, np.uint8)).view(bool)

@@ -17,6 +17,7 @@ import numpy as np
 from crack_mm.io.sources import LARGE_PIXELS
 from crack_mm.measurement.scale import Scale
 from crack_mm.ops.bitmask import BitMask
+from crack_mm.ops.geometry import grown
 from crack_mm.results.areas import Area, Shape
 
 Kind = Literal["paint", "check", "confirm", "draw", "reject", "leave_out", "scale", "undo"]
@@ -112,7 +113,7 @@ def _remove_pieces_mostly_in(area: Area, mask: BitMask, vouched: BitMask) -> Non
     if area.shape[0] * area.shape[1] > LARGE_PIXELS:
         return
     marked, inside = mask.crop(*area.box), area.mask()[:]
-    if not (marked & ~inside & _beside(inside)).any():
+    if not (marked & ~inside & grown(inside, 3)).any():
         return
     count, pieces = cv2.connectedComponents(marked.astype(np.uint8))
     sizes = np.bincount(pieces[marked], minlength=count)
@@ -124,13 +125,8 @@ def _remove_pieces_mostly_in(area: Area, mask: BitMask, vouched: BitMask) -> Non
         area.left > 0,
         columns.stop < mask.shape[1],
     )
-    for side, is_cut in zip(
-        (pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]), cut_off, strict=True
-    ):
+    sides = pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]
+    for side, is_cut in zip(sides, cut_off, strict=True):
         goes[side] &= not is_cut  # Such a piece goes on outside the box, who knows how far.
     gone = goes[pieces] & ~vouched.crop(rows, columns)
     Area.of(BitMask.of(gone), area.top, area.left).remove_from(mask)
-
-
-def _beside(mask: np.ndarray) -> np.ndarray:
-    return cv2.dilate(mask.view(np.uint8), None).view(bool)

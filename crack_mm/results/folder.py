@@ -106,6 +106,10 @@ class ResultFolder:
                     return source
         return None
 
+    def summary_digests(self) -> dict[str, str]:
+        there = [path for name in SUMMARIES if (path := self.root / name).is_file()]
+        return {path.name: file_digest(path) for path in there}
+
     def changed_summaries(self, run: Run) -> list[Path]:
         """Those that are not as we wrote them."""
         there = [path for name in SUMMARIES if (path := self.root / name).exists()]

@@ -17,15 +17,16 @@ from crack_mm.io.bit_masks import CENTRELINE_TAG
 from crack_mm.io.files import as_text, file_digest, read_json
 from crack_mm.io.listing import RUN_FILE
 from crack_mm.io.photos import Photo, read_photo
+from crack_mm.io.scale_table import PixelSize
 from crack_mm.io.sources import Source
 from crack_mm.measurement.assembly import Rating
 from crack_mm.measurement.measuring import Measuring
-from crack_mm.measurement.scale import PixelSize, Scale
+from crack_mm.measurement.scale import Scale
 from crack_mm.ops.geometry import shrink_in_strips
 from crack_mm.results import stored
 from crack_mm.results.areas import Area
 from crack_mm.results.corrections import Corrections, Edit
-from crack_mm.results.folder import SUMMARIES, ResultFolder
+from crack_mm.results.folder import ResultFolder
 from crack_mm.results.painting import read_painted
 from crack_mm.results.records import Prediction
 from crack_mm.results.run import Entry, Place, Run, from_url, to_url
@@ -67,8 +68,7 @@ def open_run(folder: ResultFolder) -> Run:
         entry, record = _migrate(folder, mask)
         run.entries.append(entry)
         run.width_classes = record.measuring.width_classes or run.width_classes
-    there = [path for name in SUMMARIES if (path := folder.root / name).is_file()]
-    run.summaries = {path.name: file_digest(path) for path in there}
+    run.summaries = folder.summary_digests()
     folder.write_run(run)
     return run
 

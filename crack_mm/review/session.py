@@ -52,9 +52,8 @@ class Session:
                 row = self.look_at(number)
                 edit = request.as_edit(row.record, partial(self._finisher.mask, row.entry))
                 corrections = self.folder.add_edit(row.entry, row.record.shape, edit)
-                for twin in [
-                    own for own in self.summary.rows if own.entry.digest == row.entry.digest
-                ]:
+                twins = [own for own in self.summary.rows if own.entry.digest == row.entry.digest]
+                for twin in twins:
                     self._measure(twin.number, corrections)
                 return self.summary.rows[number]
             finally:

@@ -71,10 +71,9 @@ def list_photos(
 def prepare(folder: ResultFolder, run: Run) -> None:
     """Adds to the run the corrected photos that are not among its inputs, and starts it."""
     if (folder.root / RUN_FILE).exists():
-        for partial in [
-            path for name in FOLDERS for path in (folder.root / name).rglob(".partial-*")
-        ]:
-            partial.unlink()
+        for name in FOLDERS:
+            for partial in list((folder.root / name).rglob(".partial-*")):
+                partial.unlink()
         _take_over(folder, open_run(folder), run)
     folder.write_run(run)
 

@@ -1,13 +1,12 @@
 """The tables and the page of a results folder, and reading such a folder back."""
 
 from crack_mm.errors import InputError
-from crack_mm.io.files import file_digest
 from crack_mm.io.photos import Photo
 from crack_mm.progress import progress_bar
 from crack_mm.report.html import write_page
 from crack_mm.report.summary import Summary
 from crack_mm.report.table import write_cracks, write_images
-from crack_mm.results.folder import SUMMARIES, ResultFolder
+from crack_mm.results.folder import ResultFolder
 from crack_mm.results.migration import is_format_1, open_run
 from crack_mm.results.painting import corrections_with_paint
 from crack_mm.results.records import Record
@@ -22,8 +21,7 @@ def write_summaries(folder: ResultFolder, summary: Summary) -> None:
         write_images(folder.root / "images.csv", summary)
         write_page(folder, summary)
     finally:
-        there = [path for name in SUMMARIES if (path := folder.root / name).is_file()]
-        summary.run.summaries = {path.name: file_digest(path) for path in there}
+        summary.run.summaries = folder.summary_digests()
         folder.write_run(summary.run)
 
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, log_uniform, wave
+from crack_mm.ops import Shape
+from crack_mm.synthetic.noise import log_uniform, wave
 from crack_mm.synthetic.strokes import Stroke, crossing, even, somewhere, wander
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from crack_mm.errors import InputError
-from crack_mm.synthetic.noise import Shape, above, blur, field, shifted, warp, wave
+from crack_mm.ops import Shape
+from crack_mm.synthetic.noise import above, blur, field, shifted, warp, wave
 from crack_mm.synthetic.strokes import Stroke, cover_of, crossing, wander
 
 THINNEST = 1.3  # Any thinner and the mask would break up.
@@ -53,9 +54,8 @@ def paint_crack(rng: Generator, photo: np.ndarray, style: CrackStyle) -> np.ndar
     if rng.random() < style.bright:
         photo += (255 - photo) * (0.8 * depth * shade).clip(0, 1)[..., None]
     else:
-        photo *= (_surroundings(rng, cover, width, depth) * (1 - depth * shade).clip(0.03))[
-            ..., None
-        ]
+        light = _surroundings(rng, cover, width, depth) * (1 - depth * shade).clip(0.03)
+        photo *= light[..., None]
     return cover >= 0.5
 
 
@@ -81,9 +81,8 @@ def _strokes(
 
 def _tapered(rng: Generator, path: np.ndarray, width: float, both_ends: bool) -> Stroke:
     count = len(path)
-    swell = rng.uniform(0.1, 0.35) * wave(rng, count, 12) + rng.uniform(0.05, 0.3) * wave(
-        rng, count, 1.5
-    )
+    swell = rng.uniform(0.1, 0.35) * wave(rng, count, 12)
+    swell += rng.uniform(0.05, 0.3) * wave(rng, count, 1.5)
     to_end = np.linspace(1, 0, count)
     to_end = np.minimum(to_end, to_end[::-1]) if both_ends else to_end
     return path, width * np.exp(swell) * (0.2 + to_end / rng.uniform(0.1, 0.4)).clip(max=1)
@@ -108,9 +107,8 @@ def _depth(rng: Generator, photo: np.ndarray, width: float, contrast: tuple[floa
 def _unevenness(rng: Generator, strokes: list[Stroke], shape: Shape, width: float) -> np.ndarray:
     """How dark each part is: fading along the crack, a deep core in chipped edges, and debris."""
     dark = 1 + rng.uniform(0.05, 0.35) * field(rng, shape, rng.uniform(12, 40) + width)
-    dark += rng.uniform(0.05, 0.45 if width < 6 else 0.3) * field(
-        rng, shape, rng.uniform(0.8, 2) + width / 6
-    )
+    speckle = rng.uniform(0.05, 0.45 if width < 6 else 0.3)
+    dark += speckle * field(rng, shape, rng.uniform(0.8, 2) + width / 6)
     if width > 1.9 and rng.random() < (0.8 if width < 7 else 0.3):
         share = rng.uniform(0.25, 0.55)
         cores = [(p + rng.normal(0, 0.11, p.shape) * w[:, None], share * w) for p, w in strokes]

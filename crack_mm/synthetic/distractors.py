@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from crack_mm.ops import Shape
 from crack_mm.synthetic.marks import BLACK, MARKS, Layers
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted, warp
 from crack_mm.synthetic.objects import OBJECTS
 from crack_mm.synthetic.strokes import cover_of, crossing, even, somewhere, wander
 from crack_mm.synthetic.surroundings import SURROUNDINGS

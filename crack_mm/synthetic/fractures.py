@@ -7,8 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from crack_mm.errors import InputError
+from crack_mm.ops import Shape
 from crack_mm.synthetic.courses import branching, crazing, following
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted, warp
 from crack_mm.synthetic.strokes import Stroke, cover_of, even
 
 THINNEST_MASK = 2.4  # A hairline is marked this wide, as people mark it.

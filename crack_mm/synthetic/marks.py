@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, wave
+from crack_mm.ops import Shape
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted, wave
 from crack_mm.synthetic.strokes import cover_of, crossing, even, somewhere, wander
 
 Layers = Iterator[tuple[np.ndarray, np.ndarray]]

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted
+from crack_mm.ops import Shape
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted
 from crack_mm.synthetic.strokes import somewhere
 
 # BGR: red, orange and yellow brick, brown stone, concrete block, and white paint.

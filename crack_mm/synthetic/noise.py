@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-Shape = tuple[int, int]
+from crack_mm.ops import Shape
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

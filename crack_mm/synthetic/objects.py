@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from crack_mm.ops import Shape
 from crack_mm.synthetic.marks import BLACK, WHITE, Layers
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted
 from crack_mm.synthetic.strokes import cover_of, crossing, even, somewhere, wander
 
 MARKER_CELLS = 6  # An ArUco marker of 4x4 bits, inside its black border.

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, wave
+from crack_mm.ops import Shape
+from crack_mm.synthetic.noise import wave
 
 Stroke = tuple[np.ndarray, np.ndarray]
 _OVERSAMPLING = 3
@@ -20,9 +21,9 @@ def wander(
 ) -> np.ndarray:
     """A path from the origin. It turns by about `bend` radians slowly, and by `jag` abruptly."""
     count = max(3, round(length / step))
-    turns = bend * wave(rng, count, 60 / step) + jag * (
-        0.8 * wave(rng, count, rng.uniform(3, 8)) + rng.standard_normal(count)
-    )
+    slow = wave(rng, count, 60 / step)
+    abrupt = 0.8 * wave(rng, count, rng.uniform(3, 8)) + rng.standard_normal(count)
+    turns = bend * slow + jag * abrupt
     steps = step * np.c_[np.cos(heading + turns), np.sin(heading + turns)]
     return steps.cumsum(0) - steps[0]
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted, warp
+from crack_mm.ops import Shape
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted, warp
 
 
 def surface(rng: Generator, shape: Shape) -> np.ndarray:
@@ -83,9 +84,8 @@ def _brushing(rng: Generator, shape: Shape, grain: float) -> np.ndarray:
 
 def photograph(rng: Generator, photo: np.ndarray) -> np.ndarray:
     """A uint8 photo as another camera would give it: softer or sharper, and compressed."""
-    photo = cv2.addWeighted(
-        photo, 1 + (sharpen := rng.uniform(-0.8, 0.8)), blur(photo, 1), -sharpen, 0
-    )
+    sharpen = rng.uniform(-0.8, 0.8)
+    photo = cv2.addWeighted(photo, 1 + sharpen, blur(photo, 1), -sharpen, 0)
     if rng.random() < 0.6:
         quality = [cv2.IMWRITE_JPEG_QUALITY, rng.integers(40, 95).item()]
         photo = cv2.imdecode(cv2.imencode(".jpg", photo, quality)[1], cv2.IMREAD_COLOR)

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from crack_mm.ops import Shape
 from crack_mm.synthetic.marks import BLACK, WHITE, Layers, distance_across
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform
 from crack_mm.synthetic.objects import any_colour
 from crack_mm.synthetic.strokes import cover_of, even, somewhere, wander
 

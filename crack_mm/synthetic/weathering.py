@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from crack_mm.ops import Shape
 from crack_mm.synthetic.marks import BLACK, RUST, WHITE, Layers, distance_across, stripes
-from crack_mm.synthetic.noise import Shape, above, blur, clouds, field, log_uniform, shifted
+from crack_mm.synthetic.noise import above, blur, clouds, field, log_uniform, shifted
 from crack_mm.synthetic.strokes import cover_of, crossing, even
 
 
@@ -33,10 +34,8 @@ def ledge(rng: Generator, shape: Shape) -> Layers:
     wobble = log_uniform(rng, 0.5, 14) * clouds(rng, shape, log_uniform(rng, 20, 70), 0.3)
     across = distance_across(rng, shape) + wobble
     beyond = above(across, 0, 1.5)
-    rough = (1 + rng.uniform(0.2, 0.8) * clouds(rng, shape, log_uniform(rng, 3, 12), 0.8)).clip(
-        0, 2
-    )
-    yield rng.uniform(0.1, 0.4) * beyond * rough, rng.choice([BLACK, WHITE])
+    rough = 1 + rng.uniform(0.2, 0.8) * clouds(rng, shape, log_uniform(rng, 3, 12), 0.8)
+    yield rng.uniform(0.1, 0.4) * beyond * rough.clip(0, 2), rng.choice([BLACK, WHITE])
     fading = 1 - above(across, 0, 2 * log_uniform(rng, 4, 40))
     yield rng.uniform(0.3, 1.2) * beyond * fading, BLACK
 

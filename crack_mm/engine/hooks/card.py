@@ -50,7 +50,7 @@ class ThresholdHook(Hook):
         self._metrics, self._validated_at = metrics or {}, runner.iter
 
     def after_train(self, runner: CrackRunner) -> None:
-        if runner.cfg.model.get("decode_head", {}).get("threshold"):
+        if runner.sets_threshold:
             return
         if runner.val_loop and self._validated_at != runner.iter:
             runner.val_loop.run()  # The run was resumed from its very last step.

@@ -45,9 +45,8 @@ def cut_at_skips(network: Any, groups: Sequence[float] | None) -> nn.ModuleList:
 
 def _halves(block: Any) -> bool:
     """An anti-aliased block leaves its stride to a blur."""
-    return block.conv_dw.stride == (2, 2) or not isinstance(
-        getattr(block, "aa", nn.Identity()), nn.Identity
-    )
+    blur = getattr(block, "aa", nn.Identity())
+    return block.conv_dw.stride == (2, 2) or not isinstance(blur, nn.Identity)
 
 
 def _pair_convs_with_norms(network: nn.Module) -> None:

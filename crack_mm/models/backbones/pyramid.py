@@ -26,7 +26,8 @@ class Pyramid:
 
     @classmethod
     def of(cls, backbone: nn.Module, in_channels: int) -> "Pyramid":
-        maps = _dry_run(backbone, image := torch.zeros(1, in_channels, _SIDE, _SIDE))
+        image = torch.zeros(1, in_channels, _SIDE, _SIDE)
+        maps = _dry_run(backbone, image)
         by_level = {
             level: index
             for index, found in enumerate(maps)

@@ -55,9 +55,8 @@ class DecoderLevel(nn.Module):
     def forward(self, coarse: Tensor, skip: Any) -> Tensor:
         conv = self.merge.conv
         if self.split_weights or (self.fast and self.splits and coarse.is_cpu):
-            coarse_weight, skip_weight = self.split_weights or split_weight(
-                conv.weight, self.coarse
-            )
+            weights = self.split_weights or split_weight(conv.weight, self.coarse)
+            coarse_weight, skip_weight = weights
             merged = conv_upsampled_with_skip(coarse, skip, coarse_weight, skip_weight, conv.bias)
             return self.refine(self.merge.activate(self.merge.norm(merged)))
         # A GPU's autocast would upsample, and then concatenate, in float32.

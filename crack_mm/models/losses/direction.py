@@ -35,10 +35,6 @@ def _gain(loss: Any) -> float:
     right = 8 * (target[:, None] - 0.5)
     try:
         costs = [float(loss(logits, target, ignore_index=IGNORE)) for logits in (right, -right)]
-    except (
-        AssertionError,
-        IndexError,
-        TypeError,
-    ):  # It wants a second channel, or other arguments.
-        return -1
+    except (AssertionError, IndexError, TypeError):
+        return -1  # It wants a second channel, or other arguments.
     return round(costs[1] - costs[0], 5)
