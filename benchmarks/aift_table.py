@@ -1,6 +1,8 @@
 """The table of docs/aift.md: trains what is missing, and scores each variant on CFD's test split.
 
 python benchmarks/aift_table.py CFD_FOLDER [--work-dir DIR] [--only NAME ...]
+
+`full` is the paper's size and schedule. It needs a GPU, so it runs only when it is named.
 """
 
 import argparse
@@ -20,6 +22,7 @@ VARIANTS = {
     "atcl": ("aift_cfd_quick_atcl", []),
     "paper": ("aift_cfd_quick_paper", []),
     "untrained": ("aift_cfd_quick", UNTRAINED),
+    "full": ("aift_cfd", []),
     "median": ("median_cfd", []),
     "median_pixelwise": ("median_cfd_pixelwise", []),
 }
@@ -65,7 +68,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path)
     parser.add_argument("--work-dir", type=Path, default=Path("work_dirs/aift_table"))
-    parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    quick = [name for name in VARIANTS if name != "full"]
+    parser.add_argument("--only", nargs="+", choices=VARIANTS, default=quick)
     args = parser.parse_args()
     print("| | AIU | boundary ODS | OIS | relaxed ODS | OIS | exact F1 | marked on 201-208 |")
     for name in args.only:

@@ -83,7 +83,8 @@ def peer(name: str, way: str) -> tuple[Run, str]:
 
         def forward(self, images: torch.Tensor, mode: str) -> torch.Tensor:
             padded = mirror_pad(images, 32)
-            with torch.autocast("cuda", enabled=way != "plain" and images.is_cuda):
+            as_by_default = torch.backends.cudnn.flags(enabled=True, allow_tf32=True)
+            with as_by_default, torch.autocast("cuda", enabled=way != "plain" and images.is_cuda):
                 logits = self.network(padded.contiguous() if way == "plain" else padded)
             return logits[:, :, : images.shape[2], : images.shape[3]].float()
 

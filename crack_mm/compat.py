@@ -1,8 +1,8 @@
 """Every patch of the OpenMMLab framework, and every use of its private names, with the reason.
 
 The upper bounds in requirements/framework.txt are the versions that these were checked against.
-Elsewhere we only override the methods that MMSegmentation's segmentors and heads leave to their
-subclasses, such as `_forward`. Importing this module imports no torch.
+Elsewhere our classes only use what their base classes leave to them, such as a segmentor's
+`_forward`. Importing this module imports no torch.
 """
 
 import io
