@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from measuring import STOCK_CONFIG, seconds
@@ -92,9 +91,9 @@ def peer(name: str, way: str) -> tuple[Run, str]:
     torch.manual_seed(0)
     model, device = Peer(), choose_device()
     model.data_preprocessor.to(device)
-    runtime = Runtime(device, fast=way != "plain", compiled=way == "compiled")
-    with mock.patch("crack_mm.inference.backends.are_library_parts"):  # So it gets CUDA graphs.
-        backend = runtime.start(model, ModelCard())
+    backend = Runtime(device, fast=way != "plain", compiled=way == "compiled").start(
+        model, ModelCard()
+    )
     return lambda photos: backend.run(photos, len(photos) > 1), backend.name
 
 
@@ -125,8 +124,7 @@ def ours(path: str, way: str) -> tuple[Run, str]:
 def rate(run: Callable[[list], object], photos: list[np.ndarray]) -> float:
     """Seconds an image, after a pass to warm up and one that tells how many fill the time."""
     photos = photos * 2 if len(photos) == 1 else photos
-    for _ in range(1 if choose_device() == "cpu" else 4):  # A GPU records a size that recurs.
-        run(photos)
+    run(photos)
     first = seconds(lambda: run(photos))
     photos = photos * max(1, round(SECONDS_A_SIZE / first))
     return seconds(lambda: run(photos)) / len(photos)

@@ -52,7 +52,6 @@ def main() -> None:
     rows["Stock"] = stock, []
     if (device := choose_device()) != "cpu":
         rows["Stock, --amp"] = [*stock, "--amp"], []
-        rows["Fast path, no CUDA graphs"] = ours, ["default_hooks.graphs=None"]
     print_row(describe_device(device), "A step, ms", "Waiting for data", "Peak MB", "Ratio")
     times = []
     for name, (command, settings) in rows.items():

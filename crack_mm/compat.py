@@ -8,7 +8,7 @@ Elsewhere our classes only use what their base classes leave to them, such as a 
 import io
 import logging
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from copy import deepcopy
 from importlib import import_module, metadata
@@ -18,7 +18,6 @@ from typing import Any
 from crack_mm.errors import InputError
 
 _PACKAGES = ("mmengine", "mmcv", "mmsegmentation", "mmpretrain")
-_LIBRARIES = {"crack_mm", "mmcv", "mmengine", "mmpretrain", "mmseg", "timm", "torch", "torchvision"}
 # What the framework says about its own use of itself.
 _NOISE = ('"FileClient" will be deprecated', '"HardDiskBackend" is the alias', "`save_param_sched")
 _FOR_THE_FILE = (
@@ -33,11 +32,6 @@ _FOR_THE_FILE = (
 
 def is_installed(distribution: str) -> bool:
     return any(True for _ in metadata.distributions(name=distribution))
-
-
-def are_library_parts(parts: Iterable[object]) -> bool:
-    """Whether none of these layers or hooks is a user's own."""
-    return all(type(part).__module__.partition(".")[0] in _LIBRARIES for part in parts)
 
 
 def check_stack() -> None:

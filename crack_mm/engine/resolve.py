@@ -156,12 +156,7 @@ def _settle_hooks(cfg: Config) -> None:
     """A custom hook replaces the named one of its type. None switches a named hook off."""
     custom = {hook["type"] for hook in cfg.get("custom_hooks") or []}
     named = dict(cfg.get("default_hooks") or {}, card=dict(type="ModelCardHook"))
-    on_one_gpu = cfg.device.startswith("cuda") and cfg.launcher == "none"
-    if on_one_gpu and cfg.model.get("fast") and "CompileHook" not in custom:
-        named.setdefault("graphs", dict(type="CudaGraphHook"))
-    elif named.get("graphs"):  # A work folder's config may come from another machine.
-        del named["graphs"]
-    for name in ("threshold", "norms", "graphs"):
+    for name in ("threshold", "norms"):
         if name in named and (named[name] is None or named[name]["type"] in custom):
             del named[name]
     cfg.default_hooks = named

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from crack_mm.compat import are_library_parts
 from crack_mm.errors import InputError
 from crack_mm.inference.card import ModelCard
 from crack_mm.inference.openvino_backend import OpenVinoBackend
@@ -15,6 +14,8 @@ from crack_mm.io import cache
 from crack_mm.io.seals import check_seal
 
 NO_GRAPH = b"none"  # Cached for a model that cannot be traced.
+# A user's own layers may be edited at any time, so their graphs are not kept.
+_LIBRARIES = {"crack_mm", "mmcv", "mmengine", "mmpretrain", "mmseg", "timm", "torch", "torchvision"}
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,13 @@ class Runtime:
             if backend := self._start_graph(segmentor, card, digest):
                 return backend
             set_fast(segmentor, self.fast)
-        on_gpu = self.device.startswith("cuda")
-        replays = on_gpu and self.fast and not self.compiled and may_have_graph
-        return TorchBackend(
-            segmentor, self.fast, self.compiled, replays and are_library_parts(segmentor.modules())
-        )
+        return TorchBackend(segmentor, self.fast, self.compiled)
 
     def _start_graph(self, segmentor: Any, card: ModelCard, digest: str | None) -> Backend | None:
         from crack_mm.inference.export import to_graph
 
-        # A user's own layers may be edited at any time, so their graphs are not kept.
-        keeps = bool(card.model) and are_library_parts(segmentor.modules()) and self.fast
+        packages = {type(layer).__module__.partition(".")[0] for layer in segmentor.modules()}
+        keeps = bool(card.model) and packages <= _LIBRARIES and self.fast
         key = (digest or _digest(segmentor, card)) if keeps else None
         graph = cache.read_graph(key) if key else None
         if graph == NO_GRAPH and self.backend == "auto":

@@ -1,7 +1,6 @@
 """Any segmentor as a function from pixels to probabilities, and running that in PyTorch."""
 
 from collections.abc import Iterable, Iterator
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 
 from crack_mm.compat import swaps_channels
-from crack_mm.cuda_graphs import Replayed
 from crack_mm.inference.ensemble import Ensemble
 from crack_mm.inference.pipeline import Pipeline
 from crack_mm.ops.patches import mirror_pad
@@ -45,30 +43,18 @@ class PixelNetwork(nn.Module):
 
 
 class TorchBackend:
-    """Runs a segmentor where and as it is.
+    """Runs a segmentor where and as it is. `compiled` adds `torch.compile`, with CUDA graphs.
 
     Each image is a batch of its own: a GPU picks its kernels by the batch's size, so a photo's
     mask would otherwise depend on its neighbours in the folder.
-
-    Args:
-        compiled: Adds `torch.compile`.
-        replays: Adds CUDA graphs, for a segmentor on a GPU that nothing changes any more.
     """
 
-    def __init__(
-        self,
-        segmentor: Any,
-        fast: bool | None = None,
-        compiled: bool = False,
-        replays: bool = False,
-    ) -> None:
+    def __init__(self, segmentor: Any, fast: bool | None = None, compiled: bool = False) -> None:
         self.network = PixelNetwork(segmentor)
         self.device = segmentor.data_preprocessor.device
         has_fast_form = getattr(segmentor, "fast", None)
         self.plain = (has_fast_form if fast is None else fast) is False
         self.compiled = compiled
-        self.replayed = Replayed(lambda x: [self.network(x)], self.device) if replays else None
-        self._lock = Lock()
         precision = describe_precision(self.device, bool(has_fast_form))
         self.name = f"PyTorch{' compiled' * compiled}, {precision}"
         if compiled:
@@ -82,16 +68,10 @@ class TorchBackend:
             if self.compiled:  # Or the decoder's call would free the encoder's outputs.
                 torch.compiler.cudagraph_mark_step_begin()
             with torch.no_grad(), without_tf32(self.plain):
-                found = self._answer(torch.from_numpy(image[None].copy()).to(self.device))
+                found = self.network(torch.from_numpy(image[None].copy()).to(self.device))
             yield from last
             last = found.cpu().numpy()
         yield from last
-
-    def _answer(self, pixels: Tensor) -> Tensor:
-        if self.replayed is None:
-            return self.network(pixels)
-        with self._lock:  # A graph has one input and one output, for all threads.
-            return self.replayed(pixels)[0].clone()
 
 
 def predict_batch(pipeline: Pipeline | Ensemble, data: dict) -> list[SegDataSample]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from mmengine.structures import PixelData
 from mmseg.models import EncoderDecoder
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
@@ -13,7 +14,6 @@ from torch.nn import functional as F
 from crack_mm.models.backbones.dinov2 import STRIDE
 from crack_mm.models.replay import Encoded, Replay
 from crack_mm.models.segmentors.predicting import PredictsThroughPipeline
-from crack_mm.models.segmentors.samples import as_samples
 from crack_mm.ops import CRACK, IGNORE
 from crack_mm.ops.patches import mirror_pad, to_luma
 from crack_mm.precision import precision
@@ -81,10 +81,10 @@ class FrozenEncoderDecoder(PredictsThroughPipeline, EncoderDecoder):
         with precision(inputs.device, self.fast, self.training):
             levels = self.decode_head.decode([grey, features])
         logits = self.decode_head.cls_seg(levels[0])
-        losses = add_prefix(self.decode_head.loss_by_feat(logits, as_samples(targets)), "decode")
+        losses = add_prefix(self.decode_head.loss_by_feat(logits, _as_samples(targets)), "decode")
         if self.with_auxiliary_head:
             coarse = self.auxiliary_head(levels)
-            cells = as_samples(_in_cells(targets, targets.shape[2] // coarse.shape[2]))
+            cells = _as_samples(_in_cells(targets, targets.shape[2] // coarse.shape[2]))
             losses |= add_prefix(self.auxiliary_head.loss_by_feat(coarse, cells), "aux")
         if self.replay.focus:
             for crop, error in zip(crops, _errors(logits, targets).tolist(), strict=True):
@@ -108,6 +108,10 @@ class FrozenEncoderDecoder(PredictsThroughPipeline, EncoderDecoder):
         targets = [sample.gt_sem_seg.data.to(torch.uint8) for sample in data_samples]
         parts = zip(grey, features.permute(0, 2, 3, 1), targets, strict=True)
         return [Encoded(*part) for part in parts]
+
+
+def _as_samples(targets: Tensor) -> list[SegDataSample]:
+    return [SegDataSample(gt_sem_seg=PixelData(data=target)) for target in targets]
 
 
 def _in_cells(targets: Tensor, side: int) -> Tensor:
