@@ -37,6 +37,11 @@ def bare_model(model: nn.Module) -> Any:
     return inner
 
 
+def sets_threshold(cfg: Config) -> bool:
+    """Whether the config names one, which then wins over any that is stored or chosen."""
+    return bool(cfg.model.get("decode_head", {}).get("threshold"))
+
+
 class _FormattedOnce(Config):
     """The framework formats a run's config anew for each log and checkpoint, which is slow."""
 
@@ -68,11 +73,6 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
     @property
     def trains(self) -> bool:
         return bool(self.cfg.get("train_cfg"))
-
-    @property
-    def sets_threshold(self) -> bool:
-        """Whether the config names one, which then wins over any that is stored or chosen."""
-        return bool(self.cfg.model.get("decode_head", {}).get("threshold"))
 
     @property
     def has_test_split(self) -> bool:
@@ -135,7 +135,7 @@ class CrackRunner(InitialisesOnlyNewModels, Runner):
             checkpoint.get("ema_state_dict", {}).pop(f"module.{THRESHOLD_WEIGHT}", None)
         # A fine-tuning moves the weights, so the threshold that came with them does not hold.
         threshold = model.decode_head.threshold
-        if (resumes or not self.trains) and not self.sets_threshold:
+        if (resumes or not self.trains) and not sets_threshold(self.cfg):
             threshold = self.loaded_card.threshold
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
         load_state_dict(model, checkpoint["state_dict"])  # This one sees through wrappers.

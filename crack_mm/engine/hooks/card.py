@@ -8,7 +8,7 @@ from mmseg.registry import HOOKS
 
 from crack_mm.compat import hand_to_model
 from crack_mm.engine.hooks.checkpoint import save_final_checkpoint
-from crack_mm.engine.runner import CrackRunner, bare_model
+from crack_mm.engine.runner import CrackRunner, bare_model, sets_threshold
 from crack_mm.errors import InputError
 from crack_mm.inference.card import CARD_KEY, ModelCard
 
@@ -50,7 +50,7 @@ class ThresholdHook(Hook):
         self._metrics, self._validated_at = metrics or {}, runner.iter
 
     def after_train(self, runner: CrackRunner) -> None:
-        if runner.sets_threshold:
+        if sets_threshold(runner.cfg):
             return
         if runner.val_loop and self._validated_at != runner.iter:
             runner.val_loop.run()  # The run was resumed from its very last step.
