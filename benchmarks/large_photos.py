@@ -57,9 +57,7 @@ def main() -> None:
         work = Path(folder)
         (work / "in").mkdir()
         for number in range(args.photos):
-            # The comment tells equal mosaics apart, or they would be predicted only once.
-            image = Image.fromarray(mosaic(photos, number))
-            image.save(work / f"in/{number}.jpg", quality=92, comment=str(number))
+            Image.fromarray(mosaic(photos, number)).save(work / f"in/{number}.jpg", quality=92)
         small = work / "small.jpg"
         Image.fromarray(photos[0][:320, :480]).save(small)
         predict(small, args.model, work)  # Fills the cache.

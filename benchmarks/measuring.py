@@ -50,7 +50,7 @@ def run_python(*arguments: object) -> tuple[float, float]:
 
 
 def copy_as_another(image: Path, target: Path) -> None:
-    """A survey works on each content only once, so the copy ends in its own name."""
+    """Photos of equal content share a preview in a survey, so the copy ends in its own name."""
     target.write_bytes(image.read_bytes() + target.name.encode())
 
 
